@@ -35,8 +35,13 @@ var (
 	}
 	// ConnectionTypes are the types that stand for another system.
 	ConnectionTypes = []Type{WSConnection, DBConnection, DICOMConnection}
+	// SharedCodeTypes are the types of code that channels run.
+	SharedCodeTypes = []Type{PublishedMapping, PublishedFunction}
+	// InZoneTypes are the types whose objects live in a zone, and ZoneTypes adds the zone itself.
+	InZoneTypes = slices.Concat(UsableTypes, []Type{Package})
+	ZoneTypes   = slices.Concat([]Type{Zone}, InZoneTypes)
 	// Types lists every type, in the order in which results that span types come.
-	Types = slices.Concat([]Type{Zone}, UsableTypes, []Type{Package, User, Role, SystemConfig})
+	Types = slices.Concat(ZoneTypes, []Type{User, Role, SystemConfig})
 )
 
 // InZone reports whether objects of the type live in a zone.

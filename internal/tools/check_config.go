@@ -38,7 +38,7 @@ var checkConfig = &Tool{
 }
 
 func runCheckConfig(c *call) ([]byte, error) {
-	scope, err := c.scope(zoneObjectTypes...)
+	scope, err := c.scope(catalog.InZoneTypes...)
 	if err != nil {
 		return nil, err
 	}

@@ -146,7 +146,7 @@ func (f *channelFacts) longestList() int {
 // channel, and the rest from the code that the channel runs.
 func channelBlindSpots(scan *visibility.Scan, reach *analysis.Reach) blindSpots {
 	channel := reach.Code[0]
-	blind := blindSpots{BlindSpots: scan.BlindSpots(visibility.Scope{Types: zoneObjectTypes, Beside: channel})}
+	blind := blindSpots{BlindSpots: scan.BlindSpots(visibility.Scope{Types: catalog.InZoneTypes, Beside: channel})}
 	blind.Unclassified = 0
 	choosers := map[visibility.Named]bool{}
 	for _, code := range reach.Code {

@@ -100,7 +100,7 @@ func runDescribeSite(c *call) ([]byte, error) {
 		}
 	}
 
-	scope.Types = zoneObjectTypes
+	scope.Types = catalog.InZoneTypes
 	blind := blindSpots{BlindSpots: scan.BlindSpots(scope)}
 	blind.WithheldScripts = withSharedCode(scan, scope.ZoneID).WithheldScripts
 	blind.aboutHosts(true, scan, scope, page.after == nil)

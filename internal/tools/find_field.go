@@ -33,11 +33,6 @@ type fieldMatchRow struct {
 	cuts
 }
 
-var (
-	sharedCodeTypes = []catalog.Type{catalog.PublishedMapping, catalog.PublishedFunction}
-	unsharedTypes   = slices.DeleteFunc(slices.Clone(zoneObjectTypes), func(t catalog.Type) bool { return slices.Contains(sharedCodeTypes, t) })
-)
-
 var findField = &Tool{
 	Name:  "find_field",
 	Title: "Find a field",
@@ -59,7 +54,7 @@ func runFindField(c *call) ([]byte, error) {
 		return nil, invalidArgument("field takes an HL7 field, such as PID-3 or OBX-3.1, or a DICOM tag, such as (0010,0020), " +
 			"or its keyword in its own case, such as PatientID. For a whole segment or any other text, use search.")
 	}
-	scope, err := c.scope(zoneObjectTypes...)
+	scope, err := c.scope(catalog.InZoneTypes...)
 	if err != nil {
 		return nil, err
 	}
@@ -83,8 +78,9 @@ func runFindField(c *call) ([]byte, error) {
 
 // withSharedCode counts the blind spots of a zone, or of all, and of the shared code that its channels may run from any other.
 func withSharedCode(scan *visibility.Scan, zoneID string) visibility.BlindSpots {
-	blind := scan.BlindSpots(visibility.Scope{Types: sharedCodeTypes})
-	blind.Add(scan.BlindSpots(visibility.Scope{Types: unsharedTypes, ZoneID: zoneID}))
+	unshared := slices.DeleteFunc(slices.Clone(catalog.InZoneTypes), func(t catalog.Type) bool { return slices.Contains(catalog.SharedCodeTypes, t) })
+	blind := scan.BlindSpots(visibility.Scope{Types: catalog.SharedCodeTypes})
+	blind.Add(scan.BlindSpots(visibility.Scope{Types: unshared, ZoneID: zoneID}))
 	return blind
 }
 
@@ -121,7 +117,7 @@ func (f fieldFinder) offerLines(scope visibility.Scope) bool {
 
 func (f fieldFinder) offerRuns(zoneID string) {
 	var shared []analysis.FieldMatch
-	for field, text := range f.scan.Texts(visibility.Scope{Types: sharedCodeTypes}, f.field.Pattern) {
+	for field, text := range f.scan.Texts(visibility.Scope{Types: catalog.SharedCodeTypes}, f.field.Pattern) {
 		shared = slices.AppendSeq(shared, analysis.FieldMatches(field, text, f.field, f.access))
 	}
 	for _, run := range analysis.FieldRuns(f.scan, shared) {

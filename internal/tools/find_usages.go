@@ -72,7 +72,7 @@ func runFindUsages(c *call) ([]byte, error) {
 	}
 	channels := c.channelsAmong(found.Rows, page)
 
-	blind := blindSpots{BlindSpots: scan.BlindSpots(visibility.Scope{Types: zoneObjectTypes, Beside: target})}
+	blind := blindSpots{BlindSpots: scan.BlindSpots(visibility.Scope{Types: catalog.InZoneTypes, Beside: target})}
 	blind.Unclassified, blind.EncryptedHosts = 0, 0
 	if t := target.Type(); t != catalog.Channel && !slices.Contains(catalog.ConnectionTypes, t) {
 		blind.RunTimeTargets = 0

@@ -81,7 +81,7 @@ var listEndpoints = &Tool{
 }
 
 func runListEndpoints(c *call) ([]byte, error) {
-	scope, err := c.scope(slices.Concat([]catalog.Type{catalog.Channel}, sharedCodeTypes, catalog.ConnectionTypes)...)
+	scope, err := c.scope(slices.Concat([]catalog.Type{catalog.Channel}, catalog.SharedCodeTypes, catalog.ConnectionTypes)...)
 	if err != nil {
 		return nil, err
 	}

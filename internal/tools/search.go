@@ -24,11 +24,6 @@ type matchRow struct {
 	Header string `json:"header,omitzero"`
 }
 
-var (
-	zoneObjectTypes = slices.Concat(catalog.UsableTypes, []catalog.Type{catalog.Package})
-	searchedTypes   = slices.Concat([]catalog.Type{catalog.Zone}, zoneObjectTypes)
-)
-
 var searchTool = &Tool{
 	Name:  "search",
 	Title: "Search",
@@ -73,9 +68,9 @@ func runSearch(c *call) ([]byte, error) {
 func (c *call) searchScope() (visibility.Scope, error) {
 	t := catalog.Type(c.args.text("type"))
 	if t == "" {
-		return c.scope(searchedTypes...)
+		return c.scope(catalog.ZoneTypes...)
 	}
-	if !slices.Contains(searchedTypes, t) {
+	if !slices.Contains(catalog.ZoneTypes, t) {
 		if c.args.text("zoneId") != "" {
 			return visibility.Scope{}, invalidArgument("zoneId does not apply to type %s. Leave it out.", t)
 		}

@@ -100,7 +100,7 @@ func (v *View) narrowToObject(ctx context.Context, q ChangeQuery, filter *store.
 	if q.Type != "" {
 		scope.Types = []catalog.Type{q.Type}
 	} else if filter.ZoneID != "" {
-		scope.Types = typesWithin
+		scope.Types = catalog.ZoneTypes
 	}
 	if q.Type != "" && !q.Type.InZone() {
 		if _, err := v.RequireList(q.Type, ""); err != nil {
@@ -121,7 +121,7 @@ func (v *View) closedZones() (ids []string) {
 	for _, zones := range v.state.Table(catalog.Zone).Groups {
 		for _, zone := range zones.Entries {
 			isOpen := func(t catalog.Type) bool { return allows(v.decide(policy.Read, listing(v.state, t, zone.ID))) }
-			if !v.stepIsLate() && !slices.ContainsFunc(typesWithin[1:], isOpen) {
+			if !v.stepIsLate() && !slices.ContainsFunc(catalog.InZoneTypes, isOpen) {
 				ids = append(ids, zone.ID)
 			}
 		}

@@ -116,7 +116,7 @@ func (v *View) pairUp(ctx context.Context, q CompareQuery, blind *HistoryBlindSp
 				return nil, v.explainOtherType(err, idOrName)
 			}
 			if key != earlier && q.Type == catalog.Zone {
-				v.countWithheld(Scope{Types: typesWithin, ZoneID: key.ID}, wantsHistory, blind)
+				v.countWithheld(Scope{Types: catalog.ZoneTypes, ZoneID: key.ID}, wantsHistory, blind)
 			} else if key != earlier && wantsHistory && v.withholdsHistory(v.currentVersion(key)) {
 				blind.WithheldHistory++
 			}
@@ -163,7 +163,7 @@ func (v *View) explainOtherType(refusal error, id string) error {
 // versionsIn lists by id what the caller may list and read of a zone at a time.
 func (v *View) versionsIn(ctx context.Context, zoneID string, at time.Time) (versions []*version, err error) {
 	if at.IsZero() {
-		for object := range v.enumerate(Scope{Types: typesWithin[1:], ZoneID: zoneID}) {
+		for object := range v.enumerate(Scope{Types: catalog.InZoneTypes, ZoneID: zoneID}) {
 			versions = append(versions, object.version())
 		}
 	} else {

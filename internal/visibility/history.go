@@ -250,6 +250,3 @@ func (v *View) countWithheld(scope Scope, wantsHistory bool, into *HistoryBlindS
 		}
 	}
 }
-
-// typesWithin are a zone and the types of its objects.
-var typesWithin = slices.DeleteFunc(slices.Clone(catalog.Types), func(t catalog.Type) bool { return t != catalog.Zone && !t.InZone() })
