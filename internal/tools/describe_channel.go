@@ -8,6 +8,7 @@ import (
 	"qie-mcp/internal/analysis/digest"
 	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/text/doc"
+	"qie-mcp/internal/text/lines"
 	"qie-mcp/internal/visibility"
 )
 
@@ -186,7 +187,7 @@ func (c *call) describe(scan *visibility.Scan, f *channelFacts, w window) *chann
 	}
 	d := &channelDescription{
 		Zone: c.zoneOf(f.channel.Named()), Channel: show(f.channel.Named()), Revision: f.channel.Revision(),
-		Description: shortTo(f.flow.Description, bytesForAnItem*w.limit), Status: f.channel.Status(), Enabled: f.channel.Enabled().Bool(),
+		Description: lines.Truncate(f.flow.Description, bytesForAnItem*w.limit), Status: f.channel.Status(), Enabled: f.channel.Enabled().Bool(),
 		Source: showTerminal(f.flow.Source), Destinations: []terminalRow{}, coverage: f.blind.coverage(scan, w.limit, next),
 	}
 	d.Source.MessageType = short(f.flow.MessageType)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/visibility"
 )
 
@@ -25,6 +26,10 @@ var (
 
 func invalidArgument(format string, values ...any) *Error {
 	return &Error{"invalid_argument", fmt.Sprintf(format, values...)}
+}
+
+func zoneDoesNotApply(t catalog.Type) *Error {
+	return invalidArgument("zoneId does not apply to type %s. Leave it out.", t)
 }
 
 func invalidPath(message string) *Error { return &Error{"invalid_path", message} }

@@ -31,47 +31,22 @@ func (c *call) times() (since, until time.Time, err error) {
 	return since, until, err
 }
 
-// subjectRow is how the rows of list_changes and compare name their object.
-type subjectRow struct {
-	Zone    shownZone `json:"zone,omitzero"`
-	Channel named     `json:"channel,omitzero"`
-	Object  typed     `json:"object,omitzero"`
-}
-
 func showSubject(subject visibility.Subject) subjectRow {
 	object, zone := subject.Show()
-	row := subjectRow{Zone: shownZone{named{zone.ID, short(zone.Name)}, zone.Environment}}
-	if name := (named{object.ID, short(object.Name)}); object.Type == catalog.Channel {
-		row.Channel = name
-	} else {
-		row.Object = typed{object.Type, name}
-	}
-	return row
+	return newSubjectRow(shownZone{named{zone.ID, short(zone.Name)}, zone.Environment}, typed{object.Type, named{object.ID, short(object.Name)}})
 }
 
-// historyCoverage ends the results of list_changes and compare.
+// historyCoverage is the coverage of list_changes and compare, which give complete only when it is false.
 type historyCoverage struct {
-	NotSeen []unseen `json:"notSeen,omitempty"`
-	// Complete is given only when it is false.
-	Complete   *bool  `json:"complete,omitempty"`
-	NextCursor string `json:"nextCursor,omitzero"`
+	NotSeen    []unseen `json:"notSeen,omitempty"`
+	Complete   *bool    `json:"complete,omitempty"`
+	NextCursor string   `json:"nextCursor,omitzero"`
 }
 
-func (c *call) historyCoverage(blind visibility.HistoryBlindSpots, isComplete, enumerates bool) historyCoverage {
-	var coverage historyCoverage
+func (c *call) historyCoverage(blind visibility.BlindSpots, isComplete, enumerates bool) historyCoverage {
+	coverage := historyCoverage{NotSeen: notSeen(blind, enumerates && !c.view.ReadsEverything())}
 	if !isComplete {
 		coverage.Complete = &isComplete
-	}
-	for _, reason := range [...]unseen{
-		{"maskedText", blind.MaskedText}, {"withheldScript", blind.WithheldScripts}, {"withheldField", blind.WithheldFields},
-		{"withheldListing", blind.WithheldListing}, {"withheldHistory", blind.WithheldHistory}, {"unreadableObject", blind.Unreadable},
-	} {
-		if reason.Count > 0 {
-			coverage.NotSeen = append(coverage.NotSeen, reason)
-		}
-	}
-	if enumerates && !c.view.ReadsEverything() {
-		coverage.NotSeen = append(coverage.NotSeen, unseen{Reason: "otherZones"})
 	}
 	return coverage
 }

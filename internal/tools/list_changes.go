@@ -75,7 +75,7 @@ func (c *call) changeQuery() (q visibility.ChangeQuery, err error) {
 	case q.ID != "" && q.Type == "":
 		return q, invalidArgument("id needs type, such as channel.")
 	case q.Zone != "" && q.Type != "" && q.Type != catalog.Zone && !q.Type.InZone():
-		return q, invalidArgument("zoneId does not apply to type %s. Leave it out.", q.Type)
+		return q, zoneDoesNotApply(q.Type)
 	case !q.Until.IsZero() && q.Until.Before(q.Since):
 		return q, invalidArgument("since is later than until. A date means its start in UTC.")
 	}

@@ -26,7 +26,7 @@ func runListObjects(c *call) ([]byte, error) {
 	case t.InZone() && zone == "":
 		return nil, invalidArgument("zoneId is required for type %s. It takes the id of a zone: list type zone first.", t)
 	case !t.InZone() && zone != "":
-		return nil, invalidArgument("zoneId does not apply to type %s. Leave it out.", t)
+		return nil, zoneDoesNotApply(t)
 	}
 	zoneID, err := c.view.RequireList(t, zone)
 	if err != nil {

@@ -37,19 +37,23 @@ func (b *blindSpots) aboutHosts(could bool, scan *visibility.Scan, scope visibil
 }
 
 func (b *blindSpots) coverage(scan *visibility.Scan, limit int, nextCursor string) coverage {
-	c := coverage{Complete: scan.Complete(), NextCursor: nextCursor}
-	for _, reason := range [...]unseen{
-		{"unclassifiedField", b.Unclassified}, {"withheldScript", b.WithheldScripts}, {"withheldField", b.WithheldFields},
-		{"withheldListing", b.WithheldListing}, {"encryptedHost", b.EncryptedHosts}, {"runTimeTarget", b.RunTimeTargets},
-		{"unreadableObject", b.Unreadable},
-	} {
-		if reason.Count > 0 {
-			c.NotSeen = append(c.NotSeen, reason)
-		}
-	}
-	if !scan.ReadsEverything() {
-		c.NotSeen = append(c.NotSeen, unseen{Reason: "otherZones"})
-	}
+	c := coverage{NotSeen: notSeen(b.BlindSpots, !scan.ReadsEverything()), Complete: scan.Complete(), NextCursor: nextCursor}
 	c.UnknownHosts = each(head(&c.cuts, "unknownHosts", b.hosts, min(limit, maxNested), "list_endpoints shows them with no host"), showTyped)
 	return c
+}
+
+func notSeen(b visibility.BlindSpots, mayHideObjects bool) (reasons []unseen) {
+	for _, reason := range [...]unseen{
+		{"maskedText", b.MaskedText}, {"unclassifiedField", b.Unclassified}, {"withheldScript", b.WithheldScripts},
+		{"withheldField", b.WithheldFields}, {"withheldListing", b.WithheldListing}, {"withheldHistory", b.WithheldHistory},
+		{"encryptedHost", b.EncryptedHosts}, {"runTimeTarget", b.RunTimeTargets}, {"unreadableObject", b.Unreadable},
+	} {
+		if reason.Count > 0 {
+			reasons = append(reasons, reason)
+		}
+	}
+	if mayHideObjects {
+		reasons = append(reasons, unseen{Reason: "otherZones"})
+	}
+	return reasons
 }

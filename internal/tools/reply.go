@@ -86,11 +86,4 @@ func each[Item, Row any](items []Item, show func(Item) Row) []Row {
 }
 
 // short bounds a text that could be of any length. get_object has all of it.
-func short(text string) string { return shortTo(text, maxLabel) }
-
-func shortTo(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return text[:lines.RuneStart(text, limit)] + "…"
-}
+func short(text string) string { return lines.Truncate(text, maxLabel) }

@@ -35,24 +35,30 @@ func show(object visibility.Named) named {
 
 func showTyped(object visibility.Object) typed { return typed{object.Type(), show(object.Named())} }
 
-// location is how every tool's rows name their place.
-type location struct {
+// subjectRow is how every tool's rows name the object that they are about.
+type subjectRow struct {
 	Zone    shownZone `json:"zone,omitzero"`
 	Channel named     `json:"channel,omitzero"`
 	Object  typed     `json:"object,omitzero"`
-	Path    string    `json:"path,omitzero"`
-	Line    int       `json:"line,omitzero"`
-	Place   string    `json:"place,omitzero"`
+}
+
+func newSubjectRow(zone shownZone, object typed) subjectRow {
+	if object.Type == catalog.Channel {
+		return subjectRow{Zone: zone, Channel: object.named}
+	}
+	return subjectRow{Zone: zone, Object: object}
+}
+
+// location adds a place within the object.
+type location struct {
+	subjectRow
+	Path  string `json:"path,omitzero"`
+	Line  int    `json:"line,omitzero"`
+	Place string `json:"place,omitzero"`
 }
 
 func (c *call) locate(owner visibility.Object, at digest.Location, line int) location {
-	l := location{Zone: c.zoneOf(owner.Named()), Path: short(at.Path), Line: line, Place: short(at.Place)}
-	if owner.Type() == catalog.Channel {
-		l.Channel = show(owner.Named())
-	} else {
-		l.Object = showTyped(owner)
-	}
-	return l
+	return location{newSubjectRow(c.zoneOf(owner.Named()), showTyped(owner)), short(at.Path), line, short(at.Place)}
 }
 
 // zoneOf leaves the name empty where a policy shows an object and not its zone.

@@ -72,7 +72,7 @@ func (c *call) searchScope() (visibility.Scope, error) {
 	}
 	if !slices.Contains(catalog.ZoneTypes, t) {
 		if c.args.text("zoneId") != "" {
-			return visibility.Scope{}, invalidArgument("zoneId does not apply to type %s. Leave it out.", t)
+			return visibility.Scope{}, zoneDoesNotApply(t)
 		}
 		if _, err := c.view.RequireList(t, ""); err != nil {
 			return visibility.Scope{}, err

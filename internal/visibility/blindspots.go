@@ -9,8 +9,8 @@ import (
 	"qie-mcp/internal/redact"
 )
 
-// BlindSpots counts the readable objects that a scan cannot see all of. No count depends on what
-// the unseen text says, or a search would be a way to read it.
+// BlindSpots counts the readable objects that a scan or a comparison cannot see all of. No count depends
+// on what the unseen text says, or a search would be a way to read it.
 type BlindSpots struct {
 	// Unclassified objects have text that the catalog cannot class.
 	Unclassified int
@@ -23,6 +23,10 @@ type BlindSpots struct {
 	RunTimeFields int
 	// Unreadable objects are withheld because they cannot be read or indexed.
 	Unreadable int
+	// MaskedText objects have masked or omitted text that was not compared.
+	MaskedText int
+	// WithheldHistory objects may be read only as they are now.
+	WithheldHistory int
 }
 
 // Add adds other counts.
@@ -35,6 +39,8 @@ func (b *BlindSpots) Add(other BlindSpots) {
 	b.RunTimeTargets += other.RunTimeTargets
 	b.RunTimeFields += other.RunTimeFields
 	b.Unreadable += other.Unreadable
+	b.MaskedText += other.MaskedText
+	b.WithheldHistory += other.WithheldHistory
 }
 
 // BlindSpots counts those of a whole scope, wherever it starts.

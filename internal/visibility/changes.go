@@ -57,7 +57,7 @@ type Changes struct {
 	List []Change
 	// IsComplete is false if the time ran out before there were as many as asked for.
 	IsComplete bool
-	BlindSpots HistoryBlindSpots
+	BlindSpots BlindSpots
 }
 
 // Changes lists up to limit changes. One in which the caller can see no difference is none.
@@ -88,7 +88,7 @@ func (v *View) Changes(ctx context.Context, q ChangeQuery, limit int) (changes C
 	return changes, err
 }
 
-func (v *View) narrowToObject(ctx context.Context, q ChangeQuery, filter *store.ChangeFilter, blind *HistoryBlindSpots) error {
+func (v *View) narrowToObject(ctx context.Context, q ChangeQuery, filter *store.ChangeFilter, blind *BlindSpots) error {
 	if q.ID != "" {
 		key, err := v.findEver(ctx, q.Type, q.ID)
 		if filter.ID = key.ID; err == nil && v.withholdsHistory(v.currentVersion(key)) {

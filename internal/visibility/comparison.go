@@ -30,7 +30,7 @@ type Comparison struct {
 	// there is one and others have yet to be.
 	IsComplete bool
 	Finished   *Subject
-	BlindSpots HistoryBlindSpots
+	BlindSpots BlindSpots
 }
 
 // OtherTypeError says that an id is not of the type asked for, but of another that the caller may read.
@@ -103,7 +103,7 @@ type placedPair struct {
 }
 
 // pairUp finds both sides, and matches what is in them.
-func (v *View) pairUp(ctx context.Context, q CompareQuery, blind *HistoryBlindSpots) ([]placedPair, error) {
+func (v *View) pairUp(ctx context.Context, q CompareQuery, blind *BlindSpots) ([]placedPair, error) {
 	times := [2]time.Time{q.Since, q.Until}
 	wantsHistory := !q.Since.IsZero() || !q.Until.IsZero()
 	var named [2]*version

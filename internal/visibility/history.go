@@ -216,22 +216,13 @@ func (s Subject) Position() Position {
 	return NewPosition(s.version.Type, "", s.version.shownName(), s.version.ID)
 }
 
-// HistoryBlindSpots counts the readable objects that a look at history cannot see all of.
-type HistoryBlindSpots struct {
-	BlindSpots
-	// MaskedText objects have masked or omitted text that was not compared.
-	MaskedText int
-	// WithheldHistory objects may be read only as they are now.
-	WithheldHistory int
-}
-
 // withholdsHistory reports whether a current version, which may be nil, can be read only as it is now.
 func (v *View) withholdsHistory(current *version) bool {
 	return current != nil && !allows(v.decide(policy.ReadHistory, current.facts[0]))
 }
 
 // countWithheld counts the current objects of a scope whose listing or, if it is wanted, history is withheld.
-func (v *View) countWithheld(scope Scope, wantsHistory bool, into *HistoryBlindSpots) {
+func (v *View) countWithheld(scope Scope, wantsHistory bool, into *BlindSpots) {
 	withholdsHistory := func(entry *index.Entry) bool {
 		return wantsHistory && !allows(v.decide(policy.ReadHistory, facts(v.state, entry)))
 	}

@@ -43,3 +43,11 @@ func Shorten(text string, limit int) string {
 	}
 	return text[:RuneStart(text, end)] + "…"
 }
+
+// Truncate is Shorten for a text that keeps its line breaks.
+func Truncate(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return text[:RuneStart(text, limit)] + "…"
+}
