@@ -15,8 +15,8 @@ import (
 
 const (
 	expiryWarning = 60 * 24 * time.Hour
-	// MaxRelated bounds the other objects that one finding names.
-	MaxRelated = 20
+	// maxRelated bounds the other objects that one finding names.
+	maxRelated = 20
 	maxName    = 100
 )
 
@@ -33,22 +33,18 @@ type Finding struct {
 	NotAfter string
 	Port     int
 	// With are the other channels of a port clash, and UsedBy the users of a certificate. Each has up
-	// to MaxRelated of the Related that there are.
+	// to maxRelated of the Related that there are.
 	With, UsedBy []visibility.Object
 	Related      int
 }
 
-// Check is one of the checks.
-type Check struct {
-	Name string
-	// ReadsText says that a withheld script or an unclassified field could hold a finding.
-	ReadsText bool
-
-	run func(*Checker, visibility.Object) []Finding
+type check struct {
+	name      string
+	readsText bool
+	run       func(*Checker, visibility.Object) []Finding
 }
 
-// Checks lists them.
-var Checks = []Check{
+var allChecks = []check{
 	{"missingReference", true, (*Checker).missingReferences},
 	{"unusedObject", false, (*Checker).unusedObject},
 	{"syntaxError", true, (*Checker).syntaxErrors},
@@ -60,8 +56,8 @@ var Checks = []Check{
 
 // CheckNames lists the names of the checks.
 func CheckNames() (names []string) {
-	for _, c := range Checks {
-		names = append(names, c.Name)
+	for _, c := range allChecks {
+		names = append(names, c.name)
 	}
 	return names
 }
@@ -69,7 +65,7 @@ func CheckNames() (names []string) {
 // Checker checks the objects of one scan.
 type Checker struct {
 	scan   *visibility.Scan
-	Checks []Check
+	checks []check
 
 	// Many objects have the same port, or miss the same type, so each is looked up once.
 	listeners map[port][]listener
@@ -89,16 +85,21 @@ type listener struct {
 // NewChecker runs one check, or all when only is empty.
 func NewChecker(scan *visibility.Scan, only string) *Checker {
 	return &Checker{
-		scan: scan, Checks: slices.DeleteFunc(slices.Clone(Checks), func(c Check) bool { return only != "" && c.Name != only }),
+		scan: scan, checks: slices.DeleteFunc(slices.Clone(allChecks), func(c check) bool { return only != "" && c.name != only }),
 		listeners: map[port][]listener{}, seesAll: map[catalog.Type]bool{},
 	}
 }
 
+// ReadsText reports whether a withheld script or an unclassified field could hold a finding.
+func (c *Checker) ReadsText() bool {
+	return slices.ContainsFunc(c.checks, func(each check) bool { return each.readsText })
+}
+
 // Check returns an object's findings.
 func (c *Checker) Check(owner visibility.Object) (findings []Finding) {
-	for _, each := range c.Checks {
+	for _, each := range c.checks {
 		for _, found := range each.run(c, owner) {
-			found.Check, found.Owner = each.Name, owner
+			found.Check, found.Owner = each.name, owner
 			findings = append(findings, found)
 		}
 	}
@@ -201,19 +202,19 @@ func (c *Checker) certificateExpiry(owner visibility.Object) []Finding {
 	}
 	return []Finding{{
 		Location: digest.Location{Path: "/notAfter"}, Message: message, NotAfter: notAfter.Format(time.RFC3339),
-		UsedBy: users[:min(len(users), MaxRelated)], Related: len(users),
+		UsedBy: users[:min(len(users), maxRelated)], Related: len(users),
 	}}
 }
 
 func (c *Checker) portClashes(owner visibility.Object) (findings []Finding) {
 	for _, own := range owner.OwnEndpoints() {
-		if own.Direction != digest.Listen || own.Port == 0 || owner.Enabled() == digest.No {
+		if !listensOnPort(own.Address) || owner.Enabled() == digest.No {
 			continue
 		}
 		found := Finding{Location: own.Location, Port: own.Port}
 		for _, other := range c.listenersOn(owner, own.Port) {
 			if !other.channel.Is(owner) && sharesInterface(own.Host, other.host) {
-				if found.Related++; found.Related <= MaxRelated {
+				if found.Related++; found.Related <= maxRelated {
 					found.With = append(found.With, other.channel)
 				}
 			}

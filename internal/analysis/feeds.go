@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"qie-mcp/internal/analysis/digest"
@@ -48,17 +47,16 @@ func inactivePaths(channel visibility.Object) map[string]bool {
 func ownSends(channel visibility.Object) (sends []Feed) {
 	unreachable := inactivePaths(channel)
 	for _, endpoint := range channel.OwnEndpoints() {
-		if endpoint.Direction == digest.Connect && endpoint.Port != 0 {
-			sends = append(sends, Feed{From: channel, Path: endpoint.Path, Address: endpoint.Address, Certainty: Certainty{Inactive: unreachable[endpoint.Path]}})
+		if opensPort(endpoint.Address) {
+			sends = append(sends, Feed{Path: endpoint.Path, Address: endpoint.Address, Certainty: Certainty{Inactive: unreachable[endpoint.Path]}})
 		}
 	}
 	return sends
 }
 
-// opensPort reports whether a script connects to a known port.
-func opensPort(endpoint visibility.Endpoint) bool {
-	return endpoint.Direction == digest.Connect && endpoint.Port != 0
-}
+func opensPort(a digest.Address) bool { return a.Direction == digest.Connect && a.Port != 0 }
+
+func listensOnPort(a digest.Address) bool { return a.Direction == digest.Listen && a.Port != 0 }
 
 // addressOf returns where a connection connects.
 func addressOf(connection visibility.Object) digest.Address {
@@ -71,7 +69,7 @@ func addressOf(connection visibility.Object) digest.Address {
 // accepts reports whether a channel listens where another sends.
 func accepts(channel visibility.Object, sender digest.Address) bool {
 	for _, listener := range channel.OwnAddresses() {
-		if listener.Direction == digest.Listen && listener.Port != 0 && listener.Port == sender.Port && listener.Protocol == sender.Protocol &&
+		if listensOnPort(listener) && listener.Port == sender.Port && listener.Protocol == sender.Protocol &&
 			(listener.AETitle == "" || sender.AETitle == "" || listener.AETitle == sender.AETitle) {
 			return true
 		}
@@ -90,7 +88,7 @@ func Feeds(scan *visibility.Scan, channel visibility.Object, reach *Reach) (feed
 		}
 	}
 	for _, opening := range reach.Openings {
-		if opensPort(opening.Endpoint) {
+		if opensPort(opening.Endpoint.Address) {
 			toPorts = append(toPorts, Feed{Path: opening.From.Location().Path, Address: opening.Endpoint.Address, Certainty: opening.Certainty})
 		}
 	}
@@ -132,7 +130,7 @@ func FedBy(scan *visibility.Scan, channel visibility.Object) (feeds []Feed) {
 func fedByPort(scan *visibility.Scan, channel visibility.Object) (feeds []Feed) {
 	connections := map[catalog.Type][]visibility.Object{}
 	for _, listener := range channel.OwnAddresses() {
-		if listener.Direction != digest.Listen || listener.Port == 0 {
+		if !listensOnPort(listener) {
 			continue
 		}
 		for _, sender := range scan.WithPort(visibility.Scope{Types: catalog.Types, Beside: channel}, digest.Connect, listener.Port) {
@@ -159,101 +157,11 @@ func portFeeds(scan *visibility.Scan, sender, channel visibility.Object) (feeds 
 		}
 	}
 	for _, endpoint := range sender.ScriptEndpoints() {
-		if opensPort(endpoint) && accepts(channel, endpoint.Address) {
+		if opensPort(endpoint.Address) && accepts(channel, endpoint.Address) {
 			for _, run := range Runners(scan, endpoint.Script) {
 				feeds = append(feeds, newFeed(run.From.Owner, channel, run.From.Location().Path, endpoint.Address, run.Certainty))
 			}
 		}
 	}
 	return feeds
-}
-
-// Runners returns the fields of channels that run a field, in order. A channel's own field runs itself.
-func Runners(scan *visibility.Scan, field visibility.Field) []Send {
-	if field.Owner.Type() == catalog.Channel {
-		return []Send{{From: field, Certainty: Certainty{Inactive: field.IsInactive()}}}
-	}
-	w := newUpwardWalk(scan)
-	w.add(Usage{Field: field})
-	return w.inChannels()
-}
-
-// sendersTo is ReachOf backwards: the fields of channels that send to some objects of one type. It
-// walks the shared code three times, however many there are.
-func sendersTo(scan *visibility.Scan, targets []visibility.Object) (sends []Send) {
-	named, held := newUpwardWalk(scan), newUpwardWalk(scan)
-	for _, target := range targets {
-		for use, isVisible := range scan.UsesOf(target) {
-			if isVisible && use.Doubt() == digest.Certain && use.Sends() {
-				named.add(Usage{Field: use.Field, Target: target})
-			} else if isVisible && use.Doubt() == digest.NameInString && canReceive(target, use.ByAlias) {
-				held.add(Usage{Field: use.Field, Target: target})
-			}
-		}
-	}
-	sends = named.inChannels()
-	holders := held.inChannels()
-	if len(holders) == 0 {
-		return sends
-	}
-	picking := newUpwardWalk(scan)
-	for _, field := range scan.RunTimeSenders(targets[0]) {
-		picking.add(Usage{Field: field})
-	}
-	best := map[visibility.Named]Send{}
-	for _, send := range picking.inChannels() {
-		if known, isKnown := best[send.From.Owner.Named()]; !isKnown || send.rank() < known.rank() {
-			best[send.From.Owner.Named()] = send
-		}
-	}
-	for _, holder := range holders {
-		if send, picks := best[holder.From.Owner.Named()]; picks {
-			sends = append(sends, Send{send.From, holder.To, send.and(Certainty{true, holder.Inactive})})
-		}
-	}
-	return sends
-}
-
-// inChannels follows the walk's usages up to the channels that run them. A name that is picked at
-// run time leads nowhere, as it does from a channel.
-func (w *upwardWalk) inChannels() (sends []Send) {
-	w.followSharedCode()
-	for _, usage := range w.result().Rows {
-		if usage.Field.Owner.Type() == catalog.Channel && usage.Doubt != digest.DynamicName {
-			sends = append(sends, Send{usage.Field, usage.Target, Certainty{usage.Doubt != digest.Certain, usage.Inactive}})
-		}
-	}
-	return sends
-}
-
-// ZoneLink says that channels of one zone feed channels of another.
-type ZoneLink struct {
-	// From and To are two such channels.
-	From, To visibility.Named
-	Certainty
-}
-
-// ZoneLinks finds the feeds between zones that touch some channels. It starts from the few fields
-// that send to a queue or to a listener's port, since following every channel would take a second at 5,000.
-func ZoneLinks(scan *visibility.Scan, touches func(visibility.Object) bool) []ZoneLink {
-	links := map[[2]string]ZoneLink{}
-	add := func(from, to visibility.Object, how Certainty) {
-		zones := [2]string{from.Named().ZoneID(), to.Named().ZoneID()}
-		if known, isKnown := links[zones]; zones[0] != zones[1] && (!isKnown || how.rank() < known.rank()) && (touches(from) || touches(to)) {
-			links[zones] = ZoneLink{from.Named(), to.Named(), how}
-		}
-	}
-	for field, to := range scan.QueueSends() {
-		for _, run := range Runners(scan, field) {
-			add(run.From.Owner, to, run.Certainty)
-		}
-	}
-	for channel := range scan.Objects(visibility.Scope{Types: []catalog.Type{catalog.Channel}}) {
-		for _, feed := range fedByPort(scan, channel) {
-			add(feed.From, channel, feed.Certainty)
-		}
-	}
-	return slices.SortedFunc(maps.Values(links), func(a, b ZoneLink) int {
-		return cmp.Or(cmp.Compare(a.From.ZoneID(), b.From.ZoneID()), cmp.Compare(a.To.ZoneID(), b.To.ZoneID()))
-	})
 }

@@ -46,9 +46,13 @@ func FieldMatches(field visibility.Field, text string, wanted *search.Field, onl
 	}
 }
 
-// FieldRuns returns, in order, the fields of channels that run some matches in shared code. A field has
+// FieldRuns returns, in order, the fields of channels that run the matches in shared code. A field has
 // one for each access, by its most certain and shortest chain.
-func FieldRuns(scan *visibility.Scan, shared []FieldMatch) (runs []FieldMatch) {
+func FieldRuns(scan *visibility.Scan, wanted *search.Field, only digest.Access) (runs []FieldMatch) {
+	var shared []FieldMatch
+	for field, text := range scan.Texts(visibility.Scope{Types: catalog.SharedCodeTypes}, wanted.Pattern) {
+		shared = slices.AppendSeq(shared, FieldMatches(field, text, wanted, only))
+	}
 	for _, access := range []digest.Access{digest.Read, digest.Write, digest.Mentioned} {
 		w, first := newUpwardWalk(scan), map[visibility.Named]FieldMatch{}
 		for _, match := range shared {
@@ -58,13 +62,10 @@ func FieldRuns(scan *visibility.Scan, shared []FieldMatch) (runs []FieldMatch) {
 				w.add(Usage{Field: match.Field, Target: code})
 			}
 		}
-		w.followSharedCode()
-		for _, usage := range w.Rows {
-			if usage.Field.Owner.Type() == catalog.Channel && usage.Doubt != digest.DynamicName {
-				run := first[usage.Target.Named()]
-				run.Run = usage
-				runs = append(runs, run)
-			}
+		for _, usage := range w.inChannels() {
+			run := first[usage.Target.Named()]
+			run.Run = usage
+			runs = append(runs, run)
 		}
 	}
 	slices.SortStableFunc(runs, func(a, b FieldMatch) int { return a.Run.Field.Compare(b.Run.Field) })

@@ -21,6 +21,9 @@ type Peer struct {
 	IsDynamic bool
 }
 
+// IsChannel reports whether the peer is another channel.
+func (p Peer) IsChannel() bool { return !p.Object.IsZero() && p.Object.Type() == catalog.Channel }
+
 // Target is a way in which a channel sends to a peer.
 type Target struct {
 	Peer
@@ -30,18 +33,36 @@ type Target struct {
 	Certainty
 }
 
-// Queue is the Kind of a channel queue.
-const Queue = "queue"
+// Route is where a channel's messages come from and go.
+type Route struct {
+	Reach
+	Source Peer
+	// EveryTarget has one for each field that sends, and Targets the most certain one to each peer.
+	EveryTarget, Targets []Target
+	Cache                []CacheLink
 
-// SourceOf returns where a channel's messages come from.
-func SourceOf(channel visibility.Object) Peer {
+	everyFeed []Feed
+}
+
+func routeOf(scan *visibility.Scan, channel visibility.Object) Route {
+	reach := ReachOf(scan, channel)
+	feeds := Feeds(scan, channel, reach)
+	targets := targetsOf(channel, reach, feeds)
+	return Route{*reach, sourceOf(channel), targets, bestTargets(targets), CacheLinks(scan, reach), feeds}
+}
+
+// queue is the Kind of a channel queue.
+const queue = "queue"
+
+// sourceOf returns where a channel's messages come from.
+func sourceOf(channel visibility.Object) Peer {
 	for _, endpoint := range channel.Endpoints() {
 		if endpoint.Path == digest.SourcePath {
 			return Peer{Object: endpoint.Connection, Address: endpoint.Address}
 		}
 	}
 	source := Peer{Kind: textAt(channel, digest.SourcePath)}
-	if source.Kind == Queue {
+	if source.Kind == queue {
 		source.Name = textAt(channel, "/channelQueueId")
 	}
 	return source
@@ -54,8 +75,8 @@ func textAt(object visibility.Object, path string) string {
 	return ""
 }
 
-// Targets returns every way in which a channel sends: by its destinations, then by its scripts, then to other channels.
-func Targets(channel visibility.Object, reach *Reach, feeds []Feed) []Target {
+// targetsOf returns every way in which a channel sends: by its destinations, then by its scripts, then to other channels.
+func targetsOf(channel visibility.Object, reach *Reach, feeds []Feed) []Target {
 	targets := destinations(channel)
 	add := func(peer Peer, from visibility.Field, how Certainty) {
 		path := from.Location().Path
@@ -87,7 +108,7 @@ func Targets(channel visibility.Object, reach *Reach, feeds []Feed) []Target {
 // kindOf takes no type for a connection, since a reference does not tell that of a hidden target.
 func kindOf(t catalog.Type) string {
 	if t == catalog.Channel {
-		return Queue
+		return queue
 	}
 	return cmp.Or(string(t), "connection")
 }
@@ -112,8 +133,8 @@ func destinations(channel visibility.Object) (targets []Target) {
 	return targets
 }
 
-// BestTargets keeps the most certain way to each peer.
-func BestTargets(targets []Target) (best []Target) {
+// bestTargets keeps the most certain way to each peer.
+func bestTargets(targets []Target) (best []Target) {
 	position := map[Peer]int{}
 	for _, target := range targets {
 		if i, isKnown := position[target.Peer]; !isKnown {
@@ -123,22 +144,4 @@ func BestTargets(targets []Target) (best []Target) {
 		}
 	}
 	return best
-}
-
-// Users returns the channels that certainly use an object, also through shared code, and those that only may.
-func Users(scan *visibility.Scan, object visibility.Object) (certain, possible []visibility.Object) {
-	for rest := Find(scan, object, true).Rows; len(rest) > 0; {
-		owner, isCertain := rest[0].Field.Owner, false
-		for ; len(rest) > 0 && rest[0].Field.Owner.Is(owner); rest = rest[1:] {
-			isCertain = isCertain || rest[0].rank() == 0
-		}
-		switch {
-		case owner.Type() != catalog.Channel:
-		case isCertain:
-			certain = append(certain, owner)
-		default:
-			possible = append(possible, owner)
-		}
-	}
-	return certain, possible
 }

@@ -1,8 +1,6 @@
 package tools
 
 import (
-	"slices"
-
 	"qie-mcp/internal/analysis"
 	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/visibility"
@@ -51,7 +49,7 @@ func runCheckConfig(c *call) ([]byte, error) {
 
 	blind := blindSpots{BlindSpots: scan.BlindSpots(scope)}
 	blind.aboutHosts(false, scan, scope, false)
-	if !slices.ContainsFunc(checker.Checks, func(check analysis.Check) bool { return check.ReadsText }) {
+	if !checker.ReadsText() {
 		blind.Unclassified, blind.WithheldScripts = 0, 0
 	}
 	return fit(c, len(page.rows), func(limit int) *findingList {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"qie-mcp/internal/analysis"
-	"qie-mcp/internal/analysis/digest"
+	"qie-mcp/internal/analysis/chart"
 	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/text/doc"
 	"qie-mcp/internal/text/lines"
@@ -37,30 +37,6 @@ type channelDescription struct {
 	coverage
 }
 
-type certainty struct {
-	Possible bool `json:"possible,omitzero"`
-	Inactive bool `json:"inactive,omitzero"`
-}
-
-type useRow struct {
-	typed
-	Sends    bool `json:"sends,omitzero"`
-	Indirect bool `json:"indirect,omitzero"`
-	certainty
-}
-
-type feedRow struct {
-	named
-	Zone shownZone `json:"zone"`
-	// By is "queue" or "port".
-	By string `json:"by"`
-	// Path is within the sending channel.
-	Path string `json:"path"`
-	Host string `json:"host,omitzero"`
-	Port int    `json:"port,omitzero"`
-	certainty
-}
-
 type scriptRow struct {
 	Path     string `json:"path"`
 	Place    string `json:"place"`
@@ -81,19 +57,6 @@ var describeChannel = &Tool{
 	run:      runDescribeChannel,
 }
 
-// channelFacts is all that there is to say of a channel, however much that is.
-type channelFacts struct {
-	channel visibility.Object
-	flow    analysis.Flow
-	reach   *analysis.Reach
-	// everyTarget has one for each field that sends, and targets and feeds the best one to each peer.
-	everyTarget, targets []analysis.Target
-	feeds, fedBy         []analysis.Feed
-	cache                []analysis.CacheLink
-	scripts              []visibility.Script
-	blind                blindSpots
-}
-
 func runDescribeChannel(c *call) ([]byte, error) {
 	channel, err := c.get(catalog.Channel, c.args.text("channelId"))
 	if err != nil {
@@ -107,23 +70,19 @@ func runDescribeChannel(c *call) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &channelFacts{channel: channel, flow: analysis.FlowOf(scan, channel), reach: analysis.ReachOf(scan, channel), scripts: channel.Scripts()}
-	everyFeed := analysis.Feeds(scan, channel, f.reach)
-	f.feeds, f.fedBy, f.cache = analysis.BestFeeds(everyFeed), analysis.FedBy(scan, channel), analysis.CacheLinks(scan, f.reach)
-	f.everyTarget = analysis.Targets(channel, f.reach, everyFeed)
-	f.targets, f.blind = analysis.BestTargets(f.everyTarget), channelBlindSpots(scan, f.reach)
+	all := analysis.ChannelOf(scan, channel)
 
 	// Room for the steps of an ordinary node, and no more than could fit.
 	const leastRoom, mostRoom = 200, 2000
 	var d *channelDescription
-	out, err := fit(c, min(max(f.longestList()-offset, leastRoom), mostRoom), func(limit int) *channelDescription {
-		d = c.describe(scan, f, window{offset, limit})
+	out, err := fit(c, min(max(longestList(all)-offset, leastRoom), mostRoom), func(limit int) *channelDescription {
+		d = c.describe(scan, all, window{offset, limit})
 		return d
 	})
 	if err != nil || !c.args.flag("scripts") {
 		return out, err
 	}
-	addScripts(d.Scripts, f.scripts[min(offset, len(f.scripts)):], c.view.Settings().ReadCapBytes, c.bound()-len(out))
+	addScripts(d.Scripts, all.Scripts[min(offset, len(all.Scripts)):], c.view.Settings().ReadCapBytes, c.bound()-len(out))
 	return encode(c, d)
 }
 
@@ -139,35 +98,8 @@ func (c *call) channelOffset(channel visibility.Object) (int, error) {
 	return strconv.Atoi(fields[1])
 }
 
-func (f *channelFacts) longestList() int {
-	return max(len(f.flow.Nodes), len(f.reach.Uses), len(f.feeds), len(f.fedBy), len(f.scripts), len(f.targets), len(f.cache))
-}
-
-// channelBlindSpots takes what the policy withholds from the whole site, any of which could feed the
-// channel, and the rest from the code that the channel runs.
-func channelBlindSpots(scan *visibility.Scan, reach *analysis.Reach) blindSpots {
-	channel := reach.Code[0]
-	blind := blindSpots{BlindSpots: scan.BlindSpots(visibility.Scope{Types: catalog.InZoneTypes, Beside: channel})}
-	blind.Unclassified = 0
-	choosers := map[visibility.Named]bool{}
-	for _, code := range reach.Code {
-		own := code.BlindSpots()
-		if blind.Unclassified += own.Unclassified; own.RunTimeTargets > 0 {
-			choosers[code.Named()] = true
-		}
-	}
-	if queueID, isShown := channel.FieldAt("/channelQueueId"); isShown && queueID.Text() != "" {
-		for _, sender := range scan.RunTimeSenders(channel) {
-			choosers[sender.Owner.Named()] = true
-		}
-	}
-	for _, use := range reach.Uses {
-		if use.Target.HasEncryptedHost() {
-			blind.hosts = append(blind.hosts, use.Target)
-		}
-	}
-	blind.EncryptedHosts, blind.RunTimeTargets = len(blind.hosts), len(choosers)
-	return blind
+func longestList(c *analysis.Channel) int {
+	return max(len(c.Flow.Nodes), len(c.Uses), len(c.Feeds), len(c.FedBy), len(c.Scripts), len(c.Targets), len(c.Cache))
 }
 
 // window is the part of each list that is on a page.
@@ -179,54 +111,45 @@ func within[T any](c *cuts, list string, items []T, w window) []T {
 	return shown
 }
 
-func (c *call) describe(scan *visibility.Scan, f *channelFacts, w window) *channelDescription {
+func (c *call) describe(scan *visibility.Scan, all *analysis.Channel, w window) *channelDescription {
 	const bytesForAnItem = 50
-	next := ""
-	if w.offset+w.limit < f.longestList() {
-		next = c.sealCursor(f.channel.Revision(), strconv.Itoa(w.offset+w.limit))
+	channel, blind, next := all.Object, blindSpots{all.BlindSpots, all.UnknownHosts}, ""
+	if w.offset+w.limit < longestList(all) {
+		next = c.sealCursor(channel.Revision(), strconv.Itoa(w.offset+w.limit))
 	}
 	d := &channelDescription{
-		Zone: c.zoneOf(f.channel.Named()), Channel: show(f.channel.Named()), Revision: f.channel.Revision(),
-		Description: lines.Truncate(f.flow.Description, bytesForAnItem*w.limit), Status: f.channel.Status(), Enabled: f.channel.Enabled().Bool(),
-		Source: showTerminal(f.flow.Source), Destinations: []terminalRow{}, coverage: f.blind.coverage(scan, w.limit, next),
+		Zone: c.zoneOf(channel.Named()), Channel: show(channel.Named()), Revision: channel.Revision(),
+		Description: lines.Truncate(all.Flow.Description, bytesForAnItem*w.limit), Status: channel.Status(), Enabled: channel.Enabled().Bool(),
+		Source: showTerminal(all.Flow.Source), Destinations: []terminalRow{}, coverage: blind.coverage(scan, w.limit, next),
 	}
-	d.Source.MessageType = short(f.flow.MessageType)
+	d.Source.MessageType = short(all.Flow.MessageType)
 	d.ErrorHandling, d.Source.ErrorHandling = d.Source.ErrorHandling, nil
 
-	shown := channelFacts{
-		channel: f.channel, reach: &analysis.Reach{Uses: within(&d.cuts, "uses", f.reach.Uses, w)},
-		feeds: within(&d.cuts, "feeds", f.feeds, w), fedBy: within(&d.cuts, "fedBy", f.fedBy, w),
-		targets: within(&d.cuts, "targets", f.targets, w), cache: within(&d.cuts, "sharedCache", f.cache, w),
-	}
-	shown.flow.Nodes = within(&d.cuts, "nodes", f.flow.Nodes, w)
-	d.addNodes(f.flow.Nodes, shown.flow.Nodes, w.limit)
-	d.Uses = each(shown.reach.Uses, func(use *analysis.Use) useRow {
+	shown := *all
+	shown.Uses = within(&d.cuts, "uses", all.Uses, w)
+	shown.Feeds, shown.FedBy = within(&d.cuts, "feeds", all.Feeds, w), within(&d.cuts, "fedBy", all.FedBy, w)
+	shown.Targets, shown.Cache = within(&d.cuts, "targets", all.Targets, w), within(&d.cuts, "sharedCache", all.Cache, w)
+	shown.Flow.Nodes = within(&d.cuts, "nodes", all.Flow.Nodes, w)
+	d.addNodes(all.Flow.Nodes, shown.Flow.Nodes, w.limit)
+	d.Uses = each(shown.Uses, func(use *analysis.Use) useRow {
 		return useRow{showTyped(use.Target), use.Sends, use.Indirect, certainty(use.Certainty)}
 	})
-	d.Targets, d.SharedCache = each(shown.targets, showTarget), each(shown.cache, c.cacheRow)
-	d.Feeds = each(shown.feeds, func(feed analysis.Feed) feedRow { return c.feedRow(feed, feed.To) })
-	d.FedBy = each(shown.fedBy, func(feed analysis.Feed) feedRow { return c.feedRow(feed, feed.From) })
-	d.Scripts = each(within(&d.cuts, "scripts", f.scripts, w), func(script visibility.Script) scriptRow {
+	d.Targets, d.SharedCache = each(shown.Targets, showTarget), each(shown.Cache, c.cacheRow)
+	d.Feeds = each(shown.Feeds, func(feed analysis.Feed) feedRow { return c.feedRow(feed, feed.To) })
+	d.FedBy = each(shown.FedBy, func(feed analysis.Feed) feedRow { return c.feedRow(feed, feed.From) })
+	d.Scripts = each(within(&d.cuts, "scripts", all.Scripts, w), func(script visibility.Script) scriptRow {
 		at := script.Location()
 		return scriptRow{Path: short(at.Path), Place: short(at.Place), Length: script.Length, Inactive: script.IsInactive()}
 	})
-	for _, send := range f.reach.RunTimeSends {
+	for _, send := range all.RunTimeSends {
 		if !slices.Contains(d.DynamicTargets, send.Type) {
 			d.DynamicTargets = append(d.DynamicTargets, send.Type)
 		}
 	}
 	if w.offset == 0 {
-		d.Mermaid = flowchart(f, &shown, next != "")
+		d.Mermaid = chart.Channel(&shown, next != "")
 	}
 	return d
-}
-
-func (c *call) feedRow(feed analysis.Feed, otherEnd visibility.Object) feedRow {
-	row := feedRow{show(otherEnd.Named()), c.zoneOf(otherEnd.Named()), "port", short(feed.Path), short(feed.Address.Host), feed.Address.Port, certainty(feed.Certainty)}
-	if feed.Address == (digest.Address{}) {
-		row.By = "queue"
-	}
-	return row
 }
 
 // addScripts gives rows their texts, as many as fit both the Read Cap and the room left in the result.

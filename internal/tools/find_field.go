@@ -67,21 +67,13 @@ func runFindField(c *call) ([]byte, error) {
 		finder.offerRuns(scope.ZoneID)
 	}
 
-	blind := blindSpots{BlindSpots: withSharedCode(scan, scope.ZoneID)}
+	blind := blindSpots{BlindSpots: analysis.BlindSpotsWithSharedCode(scan, scope.ZoneID)}
 	blind.aboutHosts(false, scan, scope, false)
 	return fit(c, len(page.rows), func(limit int) *fieldMatchList {
 		matches, next := page.first(limit)
 		rows := each(matches, func(match analysis.FieldMatch) fieldMatchRow { return c.fieldMatchRow(match, limit) })
 		return &fieldMatchList{field.Name, field.Keyword, rows, blind.RunTimeFields, blind.coverage(scan, limit, next)}
 	})
-}
-
-// withSharedCode counts the blind spots of a zone, or of all, and of the shared code that its channels may run from any other.
-func withSharedCode(scan *visibility.Scan, zoneID string) visibility.BlindSpots {
-	unshared := slices.DeleteFunc(slices.Clone(catalog.InZoneTypes), func(t catalog.Type) bool { return slices.Contains(catalog.SharedCodeTypes, t) })
-	blind := scan.BlindSpots(visibility.Scope{Types: catalog.SharedCodeTypes})
-	blind.Add(scan.BlindSpots(visibility.Scope{Types: unshared, ZoneID: zoneID}))
-	return blind
 }
 
 // The lines themselves fill the pages first, and then the channels that run those in shared code.
@@ -116,11 +108,7 @@ func (f fieldFinder) offerLines(scope visibility.Scope) bool {
 }
 
 func (f fieldFinder) offerRuns(zoneID string) {
-	var shared []analysis.FieldMatch
-	for field, text := range f.scan.Texts(visibility.Scope{Types: catalog.SharedCodeTypes}, f.field.Pattern) {
-		shared = slices.AppendSeq(shared, analysis.FieldMatches(field, text, f.field, f.access))
-	}
-	for _, run := range analysis.FieldRuns(f.scan, shared) {
+	for _, run := range analysis.FieldRuns(f.scan, f.field, f.access) {
 		if channel := run.Run.Field.Owner.Named(); (zoneID == "" || channel.ZoneID() == zoneID) && !f.page.offer(runRows, channel, run) {
 			return
 		}

@@ -103,7 +103,7 @@ func runListEndpoints(c *call) ([]byte, error) {
 	blind.aboutHosts(c.args.text("direction") != digest.Listen, scan, scope, page.after == nil)
 	var kinds []string
 	if page.after == nil {
-		kinds = unknownKinds(scan, scope)
+		kinds = analysis.UnknownKinds(scan, scope)
 	}
 	users := map[visibility.Named]channelUsers{}
 	for _, row := range page.rows {
@@ -149,12 +149,4 @@ func (c *call) endpointFilter() func(digest.Address) bool {
 		return (port == 0 || a.Port == port) && (host == "" || strings.EqualFold(a.Host, host)) &&
 			(direction == "" || a.Direction == direction) && (!filtersTLS || tls == (a.TLS == digest.Yes))
 	}
-}
-
-func unknownKinds(scan *visibility.Scan, scope visibility.Scope) (kinds []string) {
-	for _, channel := range scan.WithUnknownKinds(scope) {
-		kinds = append(kinds, channel.UnknownKinds()...)
-	}
-	slices.Sort(kinds)
-	return slices.Compact(kinds)
 }

@@ -1,4 +1,5 @@
-package tools
+// Package chart draws a channel or a site as a Mermaid flowchart.
+package chart
 
 import (
 	"cmp"
@@ -9,6 +10,7 @@ import (
 	"qie-mcp/internal/analysis/digest"
 	"qie-mcp/internal/analysis/mermaid"
 	"qie-mcp/internal/catalog"
+	"qie-mcp/internal/visibility"
 )
 
 // channelChart draws a channel, with what feeds it and what it sends to.
@@ -19,31 +21,31 @@ type channelChart struct {
 	boxOfPath  map[string]mermaid.ID
 }
 
-// flowchart draws those of all the facts that are shown on the first page.
-func flowchart(all, shown *channelFacts, hasMore bool) string {
+// Channel draws a channel whose lists may be cut to one page. With hasMore, a box says that they are.
+func Channel(shown *analysis.Channel, hasMore bool) string {
 	chart := channelChart{boxOfIndex: map[int]mermaid.ID{}, boxOfPath: map[string]mermaid.ID{}}
-	chart.source = chart.Box("source", mermaid.Rounded, "Source "+terminalWords(all.flow.Source))
+	chart.source = chart.Box("source", mermaid.Rounded, "Source "+terminalWords(shown.Flow.Source))
 	// A script outside the nodes is drawn as the source's.
 	chart.boxOfPath[""] = chart.source
-	for _, feed := range shown.fedBy {
+	for _, feed := range shown.FedBy {
 		chart.Arrow(chart.peerBox(analysis.Peer{Object: feed.From.Named()}), chart.source, mermaid.Dotted, verb("feeds", feed.Certainty))
 	}
-	chart.drawNodes(shown.flow.Nodes)
+	chart.drawNodes(shown.Flow.Nodes)
 
 	isShown := map[analysis.Peer]bool{}
-	for _, target := range shown.targets {
+	for _, target := range shown.Targets {
 		isShown[target.Peer] = true
 	}
-	for _, target := range all.everyTarget {
+	for _, target := range shown.EveryTarget {
 		// A destination's own box has its address.
 		isInBox := !target.InScript && target.Object.IsZero()
 		if from := chart.boxOfPath[digest.NodePath(target.Path)]; from != 0 && isShown[target.Peer] && !isInBox {
 			chart.Arrow(from, chart.peerBox(target.Peer), mermaid.Dotted, verb(sendsOrFeeds(target.Peer), target.Certainty))
 		}
 	}
-	for i, link := range shown.cache {
+	for i, link := range shown.Cache {
 		// One arrow for each channel will do, whatever the keys.
-		if link.Other.Type() != catalog.Channel || i > 0 && link.Other.Is(shown.cache[i-1].Other) {
+		if link.Other.Type() != catalog.Channel || i > 0 && link.Other.Is(shown.Cache[i-1].Other) {
 			continue
 		}
 		from, to := chart.peerBox(analysis.Peer{Object: link.Other.Named()}), chart.source
@@ -61,7 +63,7 @@ func flowchart(all, shown *channelFacts, hasMore bool) string {
 const sharesCache = "shares cache"
 
 func sendsOrFeeds(peer analysis.Peer) string {
-	if isChannel(peer) {
+	if peer.IsChannel() {
 		return "feeds"
 	}
 	return "sends"
@@ -69,15 +71,24 @@ func sendsOrFeeds(peer analysis.Peer) string {
 
 func (c *channelChart) peerBox(peer analysis.Peer) mermaid.ID {
 	if peer.Object.IsZero() {
-		label := peerWords(peer)
+		label := peer.Words()
 		return c.Box("peer "+label, peerShape(peer), label)
 	}
-	shown := show(peer.Object)
-	key := string(peer.Object.Type()) + " " + shown.ID
-	if isChannel(peer) {
-		return c.Box(key, mermaid.Framed, "Channel "+shown.Name)
+	key, name := keyOf(peer.Object), analysis.NameOf(peer.Object)
+	if peer.IsChannel() {
+		return c.Box(key, mermaid.Framed, "Channel "+name)
 	}
-	return c.Box(key, mermaid.Cylinder, "Connection "+shown.Name)
+	return c.Box(key, mermaid.Cylinder, "Connection "+name)
+}
+
+func keyOf(object visibility.Named) string { return string(object.Type()) + " " + object.Show().ID }
+
+// peerShape gives what is chosen at run time the shape of a choice.
+func peerShape(peer analysis.Peer) mermaid.Shape {
+	if peer.IsDynamic {
+		return mermaid.Hexagon
+	}
+	return mermaid.Cylinder
 }
 
 func (c *channelChart) drawNodes(nodes []analysis.Node) {

@@ -1,4 +1,4 @@
-package tools
+package chart
 
 import (
 	"cmp"
@@ -23,28 +23,24 @@ type siteChart struct {
 	isCut bool
 }
 
-func (c *call) zoneWords(member visibility.Named) string {
-	zone := c.zoneOf(member)
-	return store.Qualify(zone.Environment, cmp.Or(zone.Name, zone.ID))
+func zoneWords(member visibility.Named) string {
+	return store.Qualify(member.Environment(), cmp.Or(analysis.NameOf(member.Zone()), member.ZoneID()))
 }
 
-// channelMap has every wanted channel, and those that they feed or are fed by.
-func (c *call) channelMap(s *siteSurvey) string {
-	// With more arrows than this the result is too large anyway.
-	chart := &siteChart{Flowchart: mermaid.Flowchart{Sideways: true}, room: c.bound()}
+// Channels draws every wanted channel, and those that they feed or are fed by.
+func Channels(site *analysis.Site, maxArrows int) string {
+	chart := &siteChart{Flowchart: mermaid.Flowchart{Sideways: true}, room: maxArrows}
 	chart.boxOf = func(channel visibility.Named) mermaid.ID {
-		shown := show(channel)
-		return chart.BoxIn(chart.Group(channel.ZoneID(), c.zoneWords(channel)), "channel "+shown.ID, mermaid.Plain, shown.Name)
+		key := keyOf(channel)
+		return chart.BoxIn(chart.Group(channel.ZoneID(), zoneWords(channel)), key, mermaid.Plain, analysis.NameOf(channel))
 	}
-	for _, channel := range s.channels {
+	for _, channel := range site.Channels {
 		chart.boxOf(channel.Named())
 	}
-	isNarrowed := c.args.text("zoneId")+c.args.text("status")+c.args.text("enabled") != ""
-	chart.drawRoutes(s, isNarrowed)
-	for i := 0; isNarrowed && i < len(s.channels); i++ {
-		channel := s.channels[i]
-		for _, feed := range analysis.FedBy(s.scan, channel) {
-			if !s.isWanted(feed.From) {
+	chart.drawRoutes(site, site.IsNarrowed())
+	if site.IsNarrowed() {
+		for _, channel := range site.Channels {
+			for _, feed := range site.FedByOthers(channel) {
 				chart.link(chart.boxOf(feed.From.Named()), chart.boxOf(channel.Named()), feed.Certainty)
 			}
 		}
@@ -52,26 +48,22 @@ func (c *call) channelMap(s *siteSurvey) string {
 	return chart.String()
 }
 
-// zoneMap has zones in place of channels. The outside systems are drawn if there are few enough channels to follow them all.
-func (c *call) zoneMap(s *siteSurvey, withSystems bool, limit int) string {
-	const arrowsForARow = 8
-	chart := &siteChart{Flowchart: mermaid.Flowchart{Sideways: true}, room: arrowsForARow * limit}
+// Zones draws zones in place of channels. withSystems adds the outside systems, for which every channel is followed.
+func Zones(site *analysis.Site, withSystems bool, maxZones, maxArrows int) string {
+	chart := &siteChart{Flowchart: mermaid.Flowchart{Sideways: true}, room: maxArrows, isCut: len(site.Zones) > maxZones}
 	chart.boxOf = func(member visibility.Named) mermaid.ID {
-		return chart.Box("zone "+member.ZoneID(), mermaid.Framed, "Zone "+c.zoneWords(member))
+		return chart.Box("zone "+member.ZoneID(), mermaid.Framed, "Zone "+zoneWords(member))
 	}
-	for i, zone := range s.zones {
-		if chart.isCut = i == zonesForARow*limit; chart.isCut {
-			break
-		}
-		chart.Box("zone "+zone.member.ZoneID(), mermaid.Framed, fmt.Sprintf("Zone %s, channels: %d", c.zoneWords(zone.member), zone.channels))
+	for _, zone := range site.Zones[:min(len(site.Zones), maxZones)] {
+		chart.Box("zone "+zone.Member.ZoneID(), mermaid.Framed, fmt.Sprintf("Zone %s, channels: %d", zoneWords(zone.Member), zone.Channels))
 	}
-	for _, link := range s.links() {
+	for _, link := range site.ZoneLinks() {
 		if chart.hasRoom() {
 			chart.link(chart.boxOf(link.From), chart.boxOf(link.To), link.Certainty)
 		}
 	}
 	if withSystems {
-		chart.drawRoutes(s, false)
+		chart.drawRoutes(site, false)
 	}
 	if chart.isCut || !withSystems {
 		chart.Box("more", mermaid.Plain, "There is more than fits in one chart")
@@ -85,21 +77,21 @@ func (c *siteChart) hasRoom() bool {
 }
 
 func (c *siteChart) link(from, to mermaid.ID, how analysis.Certainty) {
-	if doubt := doubtWord(how); from != to && doubt != "" {
-		c.Arrow(from, to, mermaid.Dotted, doubt)
+	if from != to && how.Caveat() != "" {
+		c.Arrow(from, to, mermaid.Dotted, how.Caveat())
 	} else if from != to {
 		c.Arrow(from, to, mermaid.Solid, "")
 	}
 }
 
 // drawRoutes leaves out the ports and folders that channels watch, unless it is to draw every source.
-func (c *siteChart) drawRoutes(s *siteSurvey, everySource bool) {
-	for _, channel := range s.channels {
-		c.drawTargets(channel.Named(), s.routeOf(channel))
+func (c *siteChart) drawRoutes(site *analysis.Site, everySource bool) {
+	for _, channel := range site.Channels {
+		c.drawTargets(channel.Named(), site.RouteOf(channel))
 	}
-	for _, channel := range s.channels {
+	for _, channel := range site.Channels {
 		// What feeds a queue is drawn from its own end.
-		source := s.routeOf(channel).source
+		source := site.RouteOf(channel).Source
 		if source.Address.Direction == "" || !c.hasRoom() {
 			continue
 		}
@@ -109,17 +101,17 @@ func (c *siteChart) drawRoutes(s *siteSurvey, everySource bool) {
 	}
 }
 
-func (c *siteChart) drawTargets(channel visibility.Named, r *route) {
-	for _, target := range r.targets {
+func (c *siteChart) drawTargets(channel visibility.Named, route *analysis.Route) {
+	for _, target := range route.Targets {
 		switch {
 		case !c.hasRoom():
-		case isChannel(target.Peer):
+		case target.IsChannel():
 			c.link(c.boxOf(channel), c.boxOf(target.Object), target.Certainty)
 		default:
 			c.link(c.boxOf(channel), c.Box(c.systemBox(target.Peer, channel)), target.Certainty)
 		}
 	}
-	for _, link := range r.cache {
+	for _, link := range route.Cache {
 		if !link.Writes || link.Other.Type() != catalog.Channel || !c.hasRoom() {
 			continue
 		}
@@ -131,10 +123,10 @@ func (c *siteChart) drawTargets(channel visibility.Named, r *route) {
 
 // systemBox gives each outside system one key. What has no address of its own is known only beside its channel.
 func (c *siteChart) systemBox(peer analysis.Peer, beside visibility.Named) (key string, shape mermaid.Shape, label string) {
-	shape, label = peerShape(peer), peerWords(peer)
+	shape, label = peerShape(peer), peer.Words()
 	switch a := peer.Address; {
 	case !peer.Object.IsZero():
-		return string(peer.Object.Type()) + " " + show(peer.Object).ID, shape, label
+		return keyOf(peer.Object), shape, label
 	case peer.IsDynamic || peer.Name == "" && a.Host == "" && a.Port == 0 && a.FilePath == "":
 		return fmt.Sprint("beside ", c.boxOf(beside), label), shape, label
 	case a.FilePath != "":

@@ -1,14 +1,43 @@
 package tools
 
 import (
-	"cmp"
-	"strconv"
-	"strings"
-
 	"qie-mcp/internal/analysis"
-	"qie-mcp/internal/analysis/mermaid"
+	"qie-mcp/internal/analysis/digest"
 	"qie-mcp/internal/catalog"
+	"qie-mcp/internal/visibility"
 )
+
+type certainty struct {
+	Possible bool `json:"possible,omitzero"`
+	Inactive bool `json:"inactive,omitzero"`
+}
+
+type useRow struct {
+	typed
+	Sends    bool `json:"sends,omitzero"`
+	Indirect bool `json:"indirect,omitzero"`
+	certainty
+}
+
+type feedRow struct {
+	named
+	Zone shownZone `json:"zone"`
+	// By is "queue" or "port".
+	By string `json:"by"`
+	// Path is within the sending channel.
+	Path string `json:"path"`
+	Host string `json:"host,omitzero"`
+	Port int    `json:"port,omitzero"`
+	certainty
+}
+
+func (c *call) feedRow(feed analysis.Feed, otherEnd visibility.Object) feedRow {
+	row := feedRow{show(otherEnd.Named()), c.zoneOf(otherEnd.Named()), "port", short(feed.Path), short(feed.Address.Host), feed.Address.Port, certainty(feed.Certainty)}
+	if feed.Address == (digest.Address{}) {
+		row.By = "queue"
+	}
+	return row
+}
 
 type targetRow struct {
 	// Target is in the words of describe_site.
@@ -28,7 +57,7 @@ type targetRow struct {
 
 func showTarget(target analysis.Target) targetRow {
 	row := targetRow{
-		Target: peerWords(target.Peer), Protocol: short(target.Address.Protocol), address: showAddress(target.Address),
+		Target: target.Words(), Protocol: short(target.Address.Protocol), address: showAddress(target.Address),
 		Via: "destination", Path: short(target.Path), Dynamic: target.IsDynamic, certainty: certainty(target.Certainty),
 	}
 	if !target.Object.IsZero() {
@@ -39,40 +68,6 @@ func showTarget(target analysis.Target) targetRow {
 		row.Via = viaScript
 	}
 	return row
-}
-
-func isChannel(peer analysis.Peer) bool {
-	return !peer.Object.IsZero() && peer.Object.Type() == catalog.Channel
-}
-
-// peerWords names a peer by its kind and then its name or address, as in "db LIS" or "llp 10.0.0.1:7001".
-func peerWords(peer analysis.Peer) string {
-	a, kind, which := peer.Address, cmp.Or(peer.Kind, peer.Address.Protocol, "unknown"), peer.Name
-	switch {
-	case !peer.Object.IsZero():
-		kind, which = string(peer.Object.Type()), show(peer.Object).Name
-	case peer.IsDynamic:
-		which = "chosen at run time"
-	case a.FilePath != "":
-		which = a.FilePath
-	case peer.Kind == "":
-		if which = a.Host; strings.Contains(which, ":") {
-			which = "[" + which + "]"
-		}
-		if a.Port != 0 {
-			which += ":" + strconv.Itoa(a.Port)
-		}
-		which += " " + a.AETitle
-	}
-	return short(strings.TrimSpace(strings.TrimSuffix(kind, "_connection") + " " + strings.TrimSpace(which)))
-}
-
-// peerShape gives what is chosen at run time the shape of a choice.
-func peerShape(peer analysis.Peer) mermaid.Shape {
-	if peer.IsDynamic {
-		return mermaid.Hexagon
-	}
-	return mermaid.Cylinder
 }
 
 type cacheRow struct {

@@ -12,6 +12,27 @@ import (
 	"qie-mcp/internal/visibility"
 )
 
+// Channel is all that there is to say of a channel, however much that is.
+type Channel struct {
+	Object visibility.Object
+	Flow   Flow
+	Route
+	// Feeds and FedBy have the most certain feed to and from each other channel.
+	Feeds, FedBy []Feed
+	Scripts      []visibility.Script
+	BlindSpots   visibility.BlindSpots
+	// UnknownHosts are the connections that it uses whose hosts an export held only encrypted.
+	UnknownHosts []visibility.Object
+}
+
+// ChannelOf works out what a channel does.
+func ChannelOf(scan *visibility.Scan, channel visibility.Object) *Channel {
+	c := &Channel{Object: channel, Flow: flowOf(scan, channel), Route: routeOf(scan, channel), Scripts: channel.Scripts()}
+	c.Feeds, c.FedBy = BestFeeds(c.everyFeed), FedBy(scan, channel)
+	c.BlindSpots, c.UnknownHosts = channelBlindSpots(scan, &c.Reach)
+	return c
+}
+
 // Flow is how messages pass through a channel, as far as the caller sees it.
 type Flow struct {
 	Description string
@@ -56,8 +77,8 @@ var ErrorSettings = []string{
 	"sendErrorsUntilShutdown", "stopOnAckError", "enableErrorHandlerScript", "alertOnFirstError", "errorsAlertInterval", "alertIfStatusIsStopped",
 }
 
-// FlowOf reads a channel's source, nodes and destinations.
-func FlowOf(scan *visibility.Scan, channel visibility.Object) Flow {
+// flowOf reads a channel's source, nodes and destinations.
+func flowOf(scan *visibility.Scan, channel visibility.Object) Flow {
 	fields, endpoints := channel.Tree(), map[string]visibility.Endpoint{}
 	for _, endpoint := range slices.Backward(channel.Endpoints()) {
 		endpoints[endpoint.Path] = endpoint
