@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/spf13/cobra"
+
 	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/store"
 	"qie-mcp/internal/store/localpg"
@@ -102,4 +104,17 @@ func (a *app) withWriterAt(ctx context.Context, url string, work func(*store.Wri
 		return err
 	}
 	return work(writer)
+}
+
+// runWrite makes the RunE of a command that makes one change and, unless that fails, prints one line about it.
+func (a *app) runWrite(write func(ctx context.Context, writer *store.Writer, args []string) (string, error)) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		return a.withWriter(cmd.Context(), func(writer *store.Writer) error {
+			line, err := write(cmd.Context(), writer, args)
+			if err != nil {
+				return err
+			}
+			return say(cmd.OutOrStdout(), "%s", line)
+		})
+	}
 }

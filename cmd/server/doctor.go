@@ -36,7 +36,7 @@ The exit status is 1 if there is a problem, and 0 if there are at most warnings.
 					}
 				}
 				if problems := findings.Count(store.Problem); problems > 0 {
-					return fmt.Errorf("found %d %s", problems, choose(problems == 1, "problem", "problems"))
+					return fmt.Errorf("found %s", counted(problems, "problem"))
 				}
 				return nil
 			})

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,7 +12,8 @@ import (
 )
 
 func newGrantCommand(a *app) *cobra.Command {
-	return withRoleFlag(&cobra.Command{
+	var isRole bool
+	return withRoleFlag(&isRole, &cobra.Command{
 		Use:     "grant USER ZONE PERMISSION",
 		Short:   "Give a user or role a permission in a zone: " + strings.Join(store.ZonePermissions, ", "),
 		Example: "  qie-mcp grant lab-analyst Lab view\n  qie-mcp grant --role 'Lab team' test:Lab view",
@@ -21,48 +24,38 @@ func newGrantCommand(a *app) *cobra.Command {
 			}
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: a.runWrite(func(ctx context.Context, writer *store.Writer, args []string) (string, error) {
 			user, zone, permission := args[0], args[1], args[2]
-			return a.withWriter(cmd.Context(), func(writer *store.Writer) error {
-				added, err := writer.Grant(cmd.Context(), holderType(cmd), user, zone, permission)
-				if err != nil {
-					return err
-				}
-				return say(cmd.OutOrStdout(), "%s %s %s in %s.", user, choose(added, "now has", "already had"), permission, zone)
-			})
-		},
+			added, err := writer.Grant(ctx, holderType(isRole), user, zone, permission)
+			return fmt.Sprintf("%s %s %s in %s.", user, choose(added, "now has", "already had"), permission, zone), err
+		}),
 	})
 }
 
-func withRoleFlag(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().Bool("role", false, "the first argument names a role, not a user")
+func withRoleFlag(isRole *bool, cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(isRole, "role", false, "the first argument names a role, not a user")
 	return cmd
 }
 
-func holderType(cmd *cobra.Command) catalog.Type {
-	if isRole, _ := cmd.Flags().GetBool("role"); isRole {
+func holderType(isRole bool) catalog.Type {
+	if isRole {
 		return catalog.Role
 	}
 	return catalog.User
 }
 
 func newRevokeCommand(a *app) *cobra.Command {
-	return withRoleFlag(&cobra.Command{
+	var isRole bool
+	return withRoleFlag(&isRole, &cobra.Command{
 		Use:   "revoke USER ZONE",
 		Short: "Remove a user's or role's own permissions in a zone; no file gives them back until grant",
 		Args:  withUsage(cobra.ExactArgs(2)),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: a.runWrite(func(ctx context.Context, writer *store.Writer, args []string) (string, error) {
 			user, zone := args[0], args[1]
-			return a.withWriter(cmd.Context(), func(writer *store.Writer) error {
-				revocation, err := writer.Revoke(cmd.Context(), holderType(cmd), user, zone)
-				if err != nil {
-					return err
-				}
-				return say(cmd.OutOrStdout(), "%s %s in %s.%s", user,
-					choose(len(revocation.Removed) > 0, "no longer has "+strings.Join(revocation.Removed, ", "), "had no permission of their own"),
-					zone, describeRemaining(revocation))
-			})
-		},
+			revocation, err := writer.Revoke(ctx, holderType(isRole), user, zone)
+			outcome := choose(len(revocation.Removed) > 0, "no longer has "+strings.Join(revocation.Removed, ", "), "had no permission of their own")
+			return fmt.Sprintf("%s %s in %s.%s", user, outcome, zone, describeRemaining(revocation)), err
+		}),
 	})
 }
 

@@ -8,39 +8,19 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"qie-mcp/internal/importer"
 	"qie-mcp/internal/store"
 	"qie-mcp/internal/text/instant"
 )
 
-// timeValue is a flag that takes a time or a date.
-type timeValue time.Time
-
-func (t *timeValue) Set(text string) error {
-	parsed, err := instant.Parse(text)
-	*t = timeValue(parsed)
-	return err
-}
-
-func (t *timeValue) String() string {
-	return choose(time.Time(*t).IsZero(), "", instant.Format(time.Time(*t)))
-}
-
-func (*timeValue) Type() string { return "time" }
-
-// migrate brings the schema up to date, and makes what is stored the first snapshot.
-func (a *app) migrate(ctx context.Context, url string) (found, recorded int, err error) {
-	if found, err = store.Migrate(ctx, url); err != nil {
-		return found, 0, err
-	}
-	err = a.withWriterAt(ctx, url, func(writer *store.Writer) (err error) {
-		if recorded, err = writer.StartHistory(ctx); err != nil {
-			return fmt.Errorf("the schema is up to date, but the first snapshot failed, so run `qie-mcp migrate` again: %w", err)
-		}
-		return nil
+// addTimeFlag declares a flag that takes a time or a date.
+func addTimeFlag(flags *pflag.FlagSet, value *time.Time, name, usage string) {
+	flags.Func(name, usage, func(text string) (err error) {
+		*value, err = instant.Parse(text)
+		return err
 	})
-	return found, recorded, err
 }
 
 func newSnapshotCommand(a *app) *cobra.Command {
@@ -49,17 +29,12 @@ func newSnapshotCommand(a *app) *cobra.Command {
 		Use:   "snapshot",
 		Short: "Record in history what the relations hold now, for a site written by SQL or served from views",
 		Args:  withUsage(cobra.NoArgs),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withWriter(cmd.Context(), func(writer *store.Writer) error {
-				recorded, err := writer.Snapshot(cmd.Context(), "snapshot", asOf)
-				if err != nil {
-					return err
-				}
-				return say(cmd.OutOrStdout(), choose(recorded > 0, "Recorded a snapshot: %s changed.", "No snapshot is needed: %s changed."), counted(recorded, "object"))
-			})
-		},
+		RunE: a.runWrite(func(ctx context.Context, writer *store.Writer, _ []string) (string, error) {
+			recorded, err := writer.Snapshot(ctx, "snapshot", asOf)
+			return choose(recorded > 0, "Recorded a snapshot: ", "No snapshot is needed: ") + counted(recorded, "object") + " changed.", err
+		}),
 	}
-	cmd.Flags().Var((*timeValue)(&asOf), "as-of", "date the changes to this `time`, not to now")
+	addTimeFlag(cmd.Flags(), &asOf, "as-of", "date the changes to this `time`, not to now")
 	return cmd
 }
 
@@ -86,8 +61,8 @@ func newHistoryCommand(a *app) *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().Var((*timeValue)(&since), "since", "list only what was done from this `time` on")
-	cmd.Flags().Var((*timeValue)(&forgetBefore), "forget-before", "delete for good the states that had been replaced by this `time`")
+	addTimeFlag(cmd.Flags(), &since, "since", "list only what was done from this `time` on")
+	addTimeFlag(cmd.Flags(), &forgetBefore, "forget-before", "delete for good the states that had been replaced by this `time`")
 	cmd.MarkFlagsMutuallyExclusive("since", "forget-before")
 	return cmd
 }

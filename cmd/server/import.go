@@ -45,7 +45,7 @@ The values of secrets and private keys are never stored.`,
 	flags.BoolVar(&options.Force, "force", false,
 		"go ahead although objects would move between zones, go back to an older export or lose all their nodes, or over half a zone be pruned")
 	flags.StringVar(&options.Environment, "environment", "", "keep the files apart, as the engine of this `name`, such as test")
-	flags.Var((*timeValue)(&options.AsOf), "as-of", "date the changes to this `time`, not to each export's own date or now")
+	addTimeFlag(flags, &options.AsOf, "as-of", "date the changes to this `time`, not to each export's own date or now")
 	addEncodingFlag(flags, &options)
 	return cmd
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -47,4 +48,18 @@ func newMigrateCommand(a *app) *cobra.Command {
 	}
 	cmd.Flags().IntVar(&assumed, repairFlag, 0, "after a migration was cut off, the `version` that the schema really has")
 	return cmd
+}
+
+// migrate brings the schema up to date, and makes what is stored the first snapshot.
+func (a *app) migrate(ctx context.Context, url string) (found, recorded int, err error) {
+	if found, err = store.Migrate(ctx, url); err != nil {
+		return found, 0, err
+	}
+	err = a.withWriterAt(ctx, url, func(writer *store.Writer) (err error) {
+		if recorded, err = writer.StartHistory(ctx); err != nil {
+			return fmt.Errorf("the schema is up to date, but the first snapshot failed, so run `qie-mcp migrate` again: %w", err)
+		}
+		return nil
+	})
+	return found, recorded, err
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"golang.org/x/term"
 
@@ -61,3 +62,5 @@ func choose(fact bool, yes, no string) string {
 func counted(n int, noun string) string {
 	return fmt.Sprintf("%d %s%s", n, noun, choose(n == 1, "", "s"))
 }
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }

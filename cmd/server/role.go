@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,15 +25,10 @@ func newRoleAddCommand(a *app) *cobra.Command {
 		Use:   "add NAME",
 		Short: "Add a role",
 		Args:  withUsage(cobra.ExactArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withWriter(cmd.Context(), func(writer *store.Writer) error {
-				id, err := writer.AddRole(cmd.Context(), args[0], administrator)
-				if err != nil {
-					return err
-				}
-				return say(cmd.OutOrStdout(), "Added %s, with the id %s. Next: qie-mcp role join %[2]s USER", args[0], id)
-			})
-		},
+		RunE: a.runWrite(func(ctx context.Context, writer *store.Writer, args []string) (string, error) {
+			id, err := writer.AddRole(ctx, args[0], administrator)
+			return fmt.Sprintf("Added %s, with the id %s. Next: qie-mcp role join %[2]s USER", args[0], id), err
+		}),
 	}
 	cmd.Flags().BoolVar(&administrator, "admin", false, "make the role's users administrators")
 	return cmd
@@ -43,15 +39,10 @@ func newMembershipCommand(a *app, verb, short string, change func(w *store.Write
 		Use:   verb + " ROLE USER",
 		Short: short,
 		Args:  withUsage(cobra.ExactArgs(2)),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withWriter(cmd.Context(), func(writer *store.Writer) error {
-				changed, err := change(writer, cmd.Context(), args[0], args[1])
-				if err != nil {
-					return err
-				}
-				return say(cmd.OutOrStdout(), "%s %s the role %s.", args[1], choose(changed, did, didNot), args[0])
-			})
-		},
+		RunE: a.runWrite(func(ctx context.Context, writer *store.Writer, args []string) (string, error) {
+			changed, err := change(writer, ctx, args[0], args[1])
+			return fmt.Sprintf("%s %s the role %s.", args[1], choose(changed, did, didNot), args[0]), err
+		}),
 	}
 }
 

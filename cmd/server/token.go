@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -58,25 +59,11 @@ func parseLifetime(text string) (time.Duration, error) {
 }
 
 func newTokenListCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "list",
-		Short: "List tokens by id",
-		Args:  withUsage(cobra.NoArgs),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withWriter(cmd.Context(), func(writer *store.Writer) error {
-				tokens, err := writer.TokenRecords(cmd.Context())
-				if err != nil {
-					return err
-				}
-				rows := [][]string{{"ID", "USER", "CREATED", "EXPIRES"}}
-				for _, token := range tokens {
-					expires := timestamp(token.ExpiresAt) + choose(token.ExpiresAt.Before(time.Now()), " (expired)", "")
-					rows = append(rows, []string{token.ID, token.UserName, timestamp(token.CreatedAt), expires})
-				}
-				return printTable(cmd.OutOrStdout(), rows)
-			})
-		},
-	}
+	return newListCommand(a, "List tokens by id", (*store.Writer).TokenRecords,
+		[]string{"ID", "USER", "CREATED", "EXPIRES"}, func(t store.TokenRecord) []string {
+			expires := timestamp(t.ExpiresAt) + choose(t.ExpiresAt.Before(time.Now()), " (expired)", "")
+			return []string{t.ID, t.UserName, timestamp(t.CreatedAt), expires}
+		})
 }
 
 func newTokenRevokeCommand(a *app) *cobra.Command {
@@ -84,15 +71,8 @@ func newTokenRevokeCommand(a *app) *cobra.Command {
 		Use:   "revoke ID",
 		Short: "Revoke a token, given its id or the token itself",
 		Args:  withUsage(cobra.ExactArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withWriter(cmd.Context(), func(writer *store.Writer) error {
-				if err := writer.RevokeToken(cmd.Context(), args[0]); err != nil {
-					return err
-				}
-				return say(cmd.OutOrStdout(), "Revoked.")
-			})
-		},
+		RunE: a.runWrite(func(ctx context.Context, writer *store.Writer, args []string) (string, error) {
+			return "Revoked.", writer.RevokeToken(ctx, args[0])
+		}),
 	}
 }
-
-func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }

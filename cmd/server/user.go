@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,17 +26,12 @@ func newUserAddCommand(a *app) *cobra.Command {
 		Use:   "add NAME",
 		Short: "Add a user",
 		Args:  withUsage(cobra.ExactArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: a.runWrite(func(ctx context.Context, writer *store.Writer, args []string) (string, error) {
 			user.Name = args[0]
-			return a.withWriter(cmd.Context(), func(writer *store.Writer) error {
-				id, err := writer.AddUser(cmd.Context(), user)
-				if err != nil {
-					return err
-				}
-				return say(cmd.OutOrStdout(), "Added %s, with the id %s. Next: qie-mcp %s", user.Name, id,
-					choose(user.Administrator, "token create "+id, "grant "+id+" ZONE view"))
-			})
-		},
+			id, err := writer.AddUser(ctx, user)
+			next := choose(user.Administrator, "token create "+id, "grant "+id+" ZONE view")
+			return fmt.Sprintf("Added %s, with the id %s. Next: qie-mcp %s", user.Name, id, next), err
+		}),
 	}
 	cmd.Flags().BoolVar(&user.Administrator, "admin", false, "make the user an administrator")
 	cmd.Flags().StringVar(&user.Subject, "subject", "", "the user's OIDC subject")
@@ -49,15 +45,10 @@ func newUserSwitchCommand(a *app, enabled bool, short string) *cobra.Command {
 		Use:   verb + " USER",
 		Short: short,
 		Args:  withUsage(cobra.ExactArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withWriter(cmd.Context(), func(writer *store.Writer) error {
-				changed, err := writer.SetEnabled(cmd.Context(), args[0], enabled)
-				if err != nil {
-					return err
-				}
-				return say(cmd.OutOrStdout(), "%s %s %sd.", args[0], choose(changed, "is now", "was already"), verb)
-			})
-		},
+		RunE: a.runWrite(func(ctx context.Context, writer *store.Writer, args []string) (string, error) {
+			changed, err := writer.SetEnabled(ctx, args[0], enabled)
+			return fmt.Sprintf("%s %s %sd.", args[0], choose(changed, "is now", "was already"), verb), err
+		}),
 	}
 }
 
@@ -67,15 +58,10 @@ func newUserSetCommand(a *app) *cobra.Command {
 		Use:   "set USER --subject SUBJECT",
 		Short: "Change a user's OIDC subject",
 		Args:  withUsage(cobra.ExactArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withWriter(cmd.Context(), func(writer *store.Writer) error {
-				changed, err := writer.SetSubject(cmd.Context(), args[0], subject)
-				if err != nil {
-					return err
-				}
-				return say(cmd.OutOrStdout(), "%s %s %s.", args[0], choose(changed, "now has", "already had"), choose(subject == "", "no subject", "the subject "+subject))
-			})
-		},
+		RunE: a.runWrite(func(ctx context.Context, writer *store.Writer, args []string) (string, error) {
+			changed, err := writer.SetSubject(ctx, args[0], subject)
+			return fmt.Sprintf("%s %s %s.", args[0], choose(changed, "now has", "already had"), choose(subject == "", "no subject", "the subject "+subject)), err
+		}),
 	}
 	cmd.Flags().StringVar(&subject, "subject", "", "the user's OIDC subject, or empty for none")
 	_ = cmd.MarkFlagRequired("subject") // fails only for a flag that is not there
@@ -87,14 +73,9 @@ func newRemoveCommand(a *app, argument, short string, remove func(*store.Writer,
 		Use:   "remove " + argument,
 		Short: short,
 		Args:  withUsage(cobra.ExactArgs(1)),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withWriter(cmd.Context(), func(writer *store.Writer) error {
-				if err := remove(writer, cmd.Context(), args[0]); err != nil {
-					return err
-				}
-				return say(cmd.OutOrStdout(), "Removed %s.", args[0])
-			})
-		},
+		RunE: a.runWrite(func(ctx context.Context, writer *store.Writer, args []string) (string, error) {
+			return "Removed " + args[0] + ".", remove(writer, ctx, args[0])
+		}),
 	}
 }
 
