@@ -4,7 +4,6 @@ package auth
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"strings"
 	"time"
 
@@ -12,30 +11,18 @@ import (
 	"qie-mcp/internal/visibility"
 )
 
-// Some reasons and codes of a Refusal.
+// Some reasons of a Refusal.
 const (
-	UnknownUser       = "unknown user"
-	DisabledUser      = "disabled user"
-	InvalidToken      = "invalid_token"
-	InsufficientScope = "insufficient_scope"
+	UnknownUser  = "unknown user"
+	DisabledUser = "disabled user"
 )
 
-// Refusal is a failed sign-in. It is for the audit log: a client learns only that it failed.
-type Refusal struct {
-	Reason string
-	// User is the user's name, when the credential led to one.
-	User string
-	// Code is the OAuth error of RFC 6750. It is empty when there was no token to find fault with.
-	Code string
-	// Advice says what to change, for whoever holds the token. It is neither logged nor sent.
-	Advice string
-}
+// Refusal is a failed sign-in, with a provider's token or any other credential.
+type Refusal = oidc.Refusal
 
 func badToken(reason, user string) *Refusal {
-	return &Refusal{Reason: reason, User: user, Code: InvalidToken}
+	return &Refusal{Reason: reason, User: user, Code: oidc.InvalidToken}
 }
-
-func (r *Refusal) Error() string { return r.Reason }
 
 // Caller is what a call presents. It is checked against the current state on every call.
 type Caller struct {
@@ -66,12 +53,6 @@ func Bearer(ctx context.Context, header string, verifier *oidc.Verifier) Caller 
 		return Caller{token: sha256.Sum256([]byte(token))}
 	}
 	identity, err := verifier.Verify(ctx, token)
-	if bad, isBad := errors.AsType[*oidc.TokenError](err); isBad {
-		refusal := badToken(bad.Cause, bad.User)
-		if refusal.Advice, err = bad.Advice, refusal; bad.LacksScope {
-			refusal.Code = InsufficientScope
-		}
-	}
 	return Caller{subject: identity.Subject, Groups: identity.Groups, err: err}
 }
 

@@ -7,6 +7,7 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"qie-mcp/internal/auth"
+	"qie-mcp/internal/auth/oidc"
 )
 
 // noOAuth is an OAuth error, since a client shows those to its user.
@@ -45,7 +46,7 @@ func (l *Listener) challenge(w http.ResponseWriter, refusal *auth.Refusal) {
 		parameters = append(parameters, `error="`+refusal.Code+`"`)
 	}
 	w.Header().Set("WWW-Authenticate", "Bearer "+strings.Join(parameters, ", "))
-	if refusal.Code == auth.InsufficientScope {
+	if refusal.Code == oidc.InsufficientScope {
 		http.Error(w, "The token was not granted this server's scope.", http.StatusForbidden)
 	} else {
 		http.Error(w, "Sign in with a valid bearer token.", http.StatusUnauthorized)

@@ -27,25 +27,33 @@ const (
 )
 
 // ErrUnavailable means that the provider's keys could not be had, so the token could not be judged.
-// Every other error from Verify is a *TokenError.
+// Every other error from Verify is a *Refusal.
 var ErrUnavailable = errors.New("the OpenID provider is unavailable")
 
-// TokenError says why a token signs nobody in.
-type TokenError struct {
-	// Cause holds nothing from the token, and goes to the audit log.
-	Cause string
-	// Advice says what to change, for whoever holds the token. It may quote claims that nobody signed.
-	Advice string
-	// User is the token's user claim, once its signature is known to be good.
+// The OAuth errors of RFC 6750.
+const (
+	InvalidToken = "invalid_token"
+	// InsufficientScope says that the token is good, but was granted for something else.
+	InsufficientScope = "insufficient_scope"
+)
+
+// Refusal is a failed sign-in. It is for the audit log: a client learns only that it failed.
+type Refusal struct {
+	// Reason holds nothing from the token.
+	Reason string
+	// User is whom the credential names, once it is known to be genuine.
 	User string
-	// LacksScope says that the token is good, but was granted for something else.
-	LacksScope bool
+	// Code is the OAuth error. It is empty when there was no token to find fault with.
+	Code string
+	// Advice says what to change, for whoever holds the token. It may quote claims that nobody signed,
+	// and is neither logged nor sent.
+	Advice string
 }
 
-func (e *TokenError) Error() string { return e.Cause }
+func (r *Refusal) Error() string { return r.Reason }
 
-func refuse(cause, advice string, values ...any) *TokenError {
-	return &TokenError{Cause: cause, Advice: fmt.Sprintf(advice, values...)}
+func refuse(reason, advice string, values ...any) *Refusal {
+	return &Refusal{Reason: reason, Code: InvalidToken, Advice: fmt.Sprintf(advice, values...)}
 }
 
 // Config names the provider and what its tokens must say.

@@ -22,13 +22,13 @@ func shortScope(scope string) string {
 	return scope[strings.LastIndexByte(scope, '/')+1:]
 }
 
-func notAnAccessToken() *TokenError {
+func notAnAccessToken() *Refusal {
 	return refuse("the token is not an access token, but an ID token or the like", "Send the access_token of the provider's answer.")
 }
 
 // checkPurpose accepts only what shows itself to be an access token, by its type or by its scope.
 // The provider signs ID and logout tokens with the same keys, and they pass through browsers and logs.
-func (c Config) checkPurpose(headerType string, claims doc.Value) *TokenError {
+func (c Config) checkPurpose(headerType string, claims doc.Value) *Refusal {
 	has := func(name string) bool { return claims.Get(name).Kind != doc.Null }
 	// RFC 9068 states the type in the header. Keycloak and Amazon Cognito use claims.
 	headerType = strings.TrimPrefix(strings.ToLower(headerType), "application/")
@@ -51,7 +51,7 @@ func (c Config) checkPurpose(headerType string, claims doc.Value) *TokenError {
 	for _, scope := range required {
 		if (isAPIScope(scope) || !hasAPIScope) && !slices.Contains(granted, scope) && !slices.Contains(granted, shortScope(scope)) {
 			refusal := refuse("the token lacks the scope "+scope, "It grants %q. Let the client have the scope at the provider, or change --oidc-scope.", granted)
-			refusal.LacksScope = true
+			refusal.Code = InsufficientScope
 			return refusal
 		}
 	}

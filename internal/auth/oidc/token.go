@@ -91,7 +91,7 @@ func (c Config) checkParties(claims doc.Value, tokenIssuer string) error {
 	return nil
 }
 
-func (c Config) readClaims(headerType string, claims doc.Value) (*token, *TokenError) {
+func (c Config) readClaims(headerType string, claims doc.Value) (*token, *Refusal) {
 	if refusal := c.checkPurpose(headerType, claims); refusal != nil {
 		return nil, refusal
 	}
