@@ -46,8 +46,20 @@ func (a *Access) equal(b *Access) bool {
 		slices.EqualFunc(a.Users, b.Users, sameHolder) && slices.EqualFunc(a.Roles, b.Roles, sameHolder)
 }
 
-// AccessFields returns the row's Access as fields of its object, without ImportedAt.
-func (r *Row) AccessFields() []doc.Field {
+// setAccess puts the row's Access into its object, but for the dates of a zone.
+func (r *Row) setAccess(object *doc.Value) {
+	if r.Access == nil {
+		return
+	}
+	for _, field := range r.accessFields() {
+		object.Set(field.Name, field.Value)
+	}
+	if r.Type == catalog.Zone {
+		setOrDelete(object, "environment", r.Access.Environment)
+	}
+}
+
+func (r *Row) accessFields() []doc.Field {
 	var fields doc.Value
 	switch r.Type {
 	case catalog.Zone:

@@ -42,13 +42,8 @@ func (r *Row) Assemble(body []byte) doc.Value {
 	if r.Type.InZone() {
 		stored.Set("zoneId", doc.NewString(r.ZoneID))
 	}
-	if r.Access != nil {
-		for _, field := range r.AccessFields() {
-			stored.Set(field.Name, field.Value)
-		}
-	}
+	r.setAccess(&stored)
 	if r.Type == catalog.Zone && r.Access != nil {
-		setOrDelete(&stored, "environment", r.Access.Environment)
 		setOrDelete(&stored, "$importedAt", r.Access.ImportedAt)
 		setOrDelete(&stored, "$exportedAt", r.Access.ExportedAt)
 	}
@@ -91,7 +86,7 @@ func (r *Row) RevisionFacts(body []byte) []string {
 func (r *Row) facts() []string {
 	var access []byte
 	if r.Access != nil {
-		access = doc.NewObject(r.AccessFields()...).Append([]byte(r.Access.Environment))
+		access = doc.NewObject(r.accessFields()...).Append([]byte(r.Access.Environment))
 	}
 	return []string{string(r.Type), r.ID, r.ZoneID, r.Name, string(access), r.Annotation}
 }
@@ -130,12 +125,4 @@ func (s *scans) addOverlays(t catalog.Type) (apply func(*Row)) {
 			row.keptBasis = bases[rowKey{row.ID, row.rowVersion()}]
 		}
 	}
-}
-
-func (s *scans) addZoneOrigins(lists accessLists) {
-	var zoneID, environment, exportedAt string
-	s.add("zone_id, environment, "+asText(`to_char(exported_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')`), zoneOriginTable, "",
-		[]any{&zoneID, &environment, &exportedAt}, func() {
-			lists.of(zoneID).Environment, lists.of(zoneID).ExportedAt = environment, exportedAt
-		})
 }

@@ -147,7 +147,7 @@ func queueChange(batch *batch, change Change) {
 		status = change.Before.Status
 	}
 	if record.Type == catalog.Channel && record.Status != status {
-		queueInsert(batch, "qie.channel_status", []cell{{"channel_id", record.ID}, {"status", record.Status}},
+		queueInsert(batch, statusTable, []cell{{"channel_id", record.ID}, {"status", record.Status}},
 			"ON CONFLICT (channel_id) DO UPDATE SET status = excluded.status")
 	}
 }

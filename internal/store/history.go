@@ -104,15 +104,13 @@ func readPasts(rows pgx.Rows, visit func(number int, past Past)) error {
 	var past Past
 	var previous State
 	targets := append(append(append([]any{&number}, past.targets()...), previous.targets()...), past.Last.targets()...)
-	_, err := pgx.ForEachRow(rows, targets, func() error {
+	return eachRow(rows, targets, func() {
 		past.At, previous.At, past.Last.At = past.At.UTC(), previous.At.UTC(), past.Last.At.UTC()
 		if past.Previous = nil; previous.Serial != past.Serial {
 			past.Previous = new(previous)
 		}
 		visit(number, past)
-		return nil
 	})
-	return err
 }
 
 // readHistory runs one query, and then checks in the same round trip that it saw the snapshot's history.
@@ -210,12 +208,10 @@ func (s *Store) PastObjects(ctx context.Context, snapshot *Snapshot, states []St
 		var number int
 		var annotation string
 		var body []byte
-		_, err := pgx.ForEachRow(rows, []any{&number, &annotation, &body}, func() error {
+		return eachRow(rows, []any{&number, &annotation, &body}, func() {
 			state := states[number-1]
 			row := Row{Type: state.Type, ID: state.ID, ZoneID: state.ZoneID, Name: state.Name, Annotation: annotation}
 			objects[number-1] = row.Assemble(body)
-			return nil
 		})
-		return err
 	})
 }

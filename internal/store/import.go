@@ -26,10 +26,7 @@ func (w *Writer) Import(ctx context.Context, work func(*Import) error) error {
 		return err
 	}
 	im := &Import{Writer: w, recorder: w.newRecorder()}
-	err := w.inTransaction(ctx, func() error {
-		if err := w.lock(ctx, importLock); err != nil {
-			return err
-		}
+	err := w.asImport(ctx, func() error {
 		if err := work(im); err != nil || im.applied {
 			return err
 		}
@@ -101,10 +98,10 @@ func (im *Import) Apply(ctx context.Context, changes Changes, entry JournalEntry
 		return err
 	}
 	if !changes.isEmpty() || im.recorder.states > 0 {
-		if err := im.recordAccess(ctx, im.recorder, accountTypes); err != nil {
+		if err := im.recorder.recordAccounts(ctx, accountTypes); err != nil {
 			return err
 		}
-		if err := im.addEntry(ctx, im.recorder, entry); err != nil {
+		if err := im.recorder.addEntry(ctx, entry); err != nil {
 			return err
 		}
 	}

@@ -60,9 +60,9 @@ type accessTable struct {
 }
 
 var accessTables = []accessTable{
-	{catalog.Zone, catalog.User, "qie.user_grant"},
-	{catalog.Zone, catalog.Role, "qie.role_grant"},
-	{catalog.User, catalog.Role, "qie.membership"},
+	{catalog.Zone, catalog.User, userGrantTable},
+	{catalog.Zone, catalog.Role, roleGrantTable},
+	{catalog.User, catalog.Role, membershipTable},
 }
 
 func accessTableOf(owner, of catalog.Type) accessTable {
@@ -184,11 +184,9 @@ func (im *Import) readRecords(ctx context.Context, objectType catalog.Type, into
 		read("body->>'mcpReturnMessageContent' IS NOT DISTINCT FROM 'true'", &record.ReturnsContent)
 	}
 	rows, _ := im.conn.Query(ctx, "SELECT "+columns+" FROM "+tableOf(objectType)) // rows carries the error
-	_, err := pgx.ForEachRow(rows, targets, func() error {
+	return eachRow(rows, targets, func() {
 		into[record.RecordKey] = record
-		return nil
 	})
-	return err
 }
 
 func (im *Import) readAccess(ctx context.Context, table accessTable, into map[AccessList][]AccessEntry) error {

@@ -67,20 +67,30 @@ func (w *Writer) lock(ctx context.Context, key int) error {
 	return nil
 }
 
-// recordAccess takes the journal's lock, after which a transaction may write nothing in the schema qie.
-func (w *Writer) recordAccess(ctx context.Context, r *recorder, types []catalog.Type) error {
-	if err := w.lock(ctx, journalLock); err != nil {
+// asImport is inTransaction, once any other import has ended.
+func (w *Writer) asImport(ctx context.Context, work func() error) error {
+	return w.inTransaction(ctx, func() error {
+		if err := w.lock(ctx, importLock); err != nil {
+			return err
+		}
+		return work()
+	})
+}
+
+// recordAccounts takes the journal's lock, after which a transaction may write nothing in the schema qie.
+func (r *recorder) recordAccounts(ctx context.Context, types []catalog.Type) error {
+	if err := r.lock(ctx, journalLock); err != nil {
 		return err
 	}
 	return r.record(ctx, types)
 }
 
-// addEntry follows recordAccess.
-func (w *Writer) addEntry(ctx context.Context, r *recorder, entry JournalEntry) error {
+// addEntry needs the journal's lock.
+func (r *recorder) addEntry(ctx context.Context, entry JournalEntry) error {
 	if r.states > 0 {
 		entry.AsOf = &r.asOf
 	}
-	_, err := w.conn.Exec(ctx, "INSERT INTO "+journalTable+` (os_user, command, files, states, as_of, events, forgot_before)
+	_, err := r.conn.Exec(ctx, "INSERT INTO "+journalTable+` (os_user, command, files, states, as_of, events, forgot_before)
 		VALUES ($1, $2, coalesce($3::text[], '{}'), $4, $5, coalesce($6::text[], '{}'), $7)`,
 		systemUser(), entry.Command, entry.Files, r.states, entry.AsOf, entry.Events, entry.ForgotBefore)
 	return err
@@ -95,10 +105,10 @@ func (w *Writer) journaled(ctx context.Context, command string, types []catalog.
 			return err
 		}
 		r := w.newRecorder()
-		if err := w.recordAccess(ctx, r, types); err != nil {
+		if err := r.recordAccounts(ctx, types); err != nil {
 			return err
 		}
-		return w.addEntry(ctx, r, JournalEntry{Command: command, Events: []string{event}})
+		return r.addEntry(ctx, JournalEntry{Command: command, Events: []string{event}})
 	})
 	return changed, err
 }
@@ -108,17 +118,14 @@ func (w *Writer) journaled(ctx context.Context, command string, types []catalog.
 func (w *Writer) Snapshot(ctx context.Context, command string, asOf time.Time) (int, error) {
 	r := w.newRecorder()
 	r.timeOf = func(RecordKey) time.Time { return asOf }
-	err := w.inTransaction(ctx, func() error {
-		if err := w.lock(ctx, importLock); err != nil {
-			return err
-		}
+	err := w.asImport(ctx, func() error {
 		if err := r.record(ctx, configurationTypes); err != nil {
 			return err
 		}
-		if err := w.recordAccess(ctx, r, accountTypes); err != nil || r.states == 0 {
+		if err := r.recordAccounts(ctx, accountTypes); err != nil || r.states == 0 {
 			return err
 		}
-		return w.addEntry(ctx, r, JournalEntry{Command: command})
+		return r.addEntry(ctx, JournalEntry{Command: command})
 	})
 	return r.states, err
 }
@@ -136,12 +143,8 @@ func (w *Writer) StartHistory(ctx context.Context) (int, error) {
 // ForgetBefore deletes the states that had been replaced by a time, and returns how many. What was
 // so at that time and since can still be read and restored.
 func (w *Writer) ForgetBefore(ctx context.Context, before time.Time) (forgotten int, err error) {
-	err = w.inTransaction(ctx, func() error {
-		r := w.newRecorder()
-		if err := w.lock(ctx, importLock); err != nil {
-			return err
-		}
-		if err := w.recordAccess(ctx, r, nil); err != nil {
+	err = w.asImport(ctx, func() error {
+		if err := w.lock(ctx, journalLock); err != nil {
 			return err
 		}
 		tag, err := w.conn.Exec(ctx, "DELETE FROM qie_mcp.state s WHERE s.at <= $1 AND (s.body IS NULL OR NOT ("+inForceSQL+"))", before)
@@ -155,7 +158,7 @@ func (w *Writer) ForgetBefore(ctx context.Context, before time.Time) (forgotten 
 		if now := time.Now(); before.After(now) {
 			before = now
 		}
-		return w.addEntry(ctx, r, JournalEntry{Command: "history --forget-before", ForgotBefore: &before})
+		return w.newRecorder().addEntry(ctx, JournalEntry{Command: "history --forget-before", ForgotBefore: &before})
 	})
 	return forgotten, err
 }

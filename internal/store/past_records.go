@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/text/doc"
 )
@@ -41,13 +39,12 @@ func (im *Import) ZonesAt(ctx context.Context, at time.Time) ([]PastRecord, erro
 func (im *Import) pastRecords(ctx context.Context, sql string, args ...any) (records []PastRecord, err error) {
 	var r PastRecord
 	rows, _ := im.conn.Query(ctx, sql, args...)
-	_, err = pgx.ForEachRow(rows, []any{&r.Type, &r.ID, &r.ZoneID, &r.Name, &r.Body, &r.Environment, &r.CurrentID, &r.FormerIDs}, func() error {
+	err = eachRow(rows, []any{&r.Type, &r.ID, &r.ZoneID, &r.Name, &r.Body, &r.Environment, &r.CurrentID, &r.FormerIDs}, func() {
 		record := r
 		if record.Type == catalog.Channel && record.Body != "" {
 			record.MirrorChannel(ParseBody([]byte(record.Body)))
 		}
 		records = append(records, record)
-		return nil
 	})
 	return records, err
 }

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/redact"
 	"qie-mcp/internal/text/doc"
@@ -90,7 +88,7 @@ func (r *recorder) record(ctx context.Context, types []catalog.Type) error {
 	environments := map[string]string{}
 	var zoneID, environment string
 	rows, _ := r.conn.Query(ctx, "SELECT zone_id, environment FROM "+zoneOriginTable+" WHERE environment <> ''")
-	if _, err := pgx.ForEachRow(rows, []any{&zoneID, &environment}, func() error { environments[zoneID] = environment; return nil }); err != nil {
+	if err := eachRow(rows, []any{&zoneID, &environment}, func() { environments[zoneID] = environment }); err != nil {
 		return err
 	}
 	for _, t := range slices.Backward(types) {
@@ -147,8 +145,7 @@ func (r *typeRecorder) readKnown(ctx context.Context) error {
 	var id string
 	var object tracked
 	rows, _ := r.conn.Query(ctx, "SELECT id, lineage, fingerprint FROM qie_mcp.tracked WHERE type = $1", r.objectType)
-	_, err := pgx.ForEachRow(rows, []any{&id, &object.lineage, &object.fingerprint}, func() error { r.known[id] = object; return nil })
-	return err
+	return eachRow(rows, []any{&id, &object.lineage, &object.fingerprint}, func() { r.known[id] = object })
 }
 
 func (r *typeRecorder) dateOf(id string) time.Time {
@@ -215,13 +212,11 @@ func (r *typeRecorder) reviveLineages(ctx context.Context, changed []*Row) error
 	var lineage int64
 	rows, _ := r.conn.Query(ctx, `SELECT DISTINCT ON (id) id, lineage FROM qie_mcp.state
 		WHERE type = $1 AND id IN (SELECT unnest($2::text[])) ORDER BY id, serial DESC`, r.objectType, ids)
-	_, err := pgx.ForEachRow(rows, []any{&id, &lineage}, func() error {
+	return eachRow(rows, []any{&id, &lineage}, func() {
 		if !inUse[lineage] {
 			r.known[id], inUse[lineage] = tracked{lineage: lineage}, true
 		}
-		return nil
 	})
-	return err
 }
 
 // candidates are the columns of the states that may be recorded.
@@ -291,14 +286,7 @@ func (r *typeRecorder) recordedBody(row *Row, body []byte) string {
 		stored = ParseBody(nil) // its secrets cannot be told from the rest
 	}
 	redact.DropSecrets(r.Catalog, row.Type, &stored)
-	if row.Access != nil {
-		for _, field := range row.AccessFields() {
-			stored.Set(field.Name, field.Value)
-		}
-	}
-	if row.Type == catalog.Zone {
-		setOrDelete(&stored, "environment", row.Access.Environment)
-	}
+	row.setAccess(&stored)
 	return string(stored.Append(nil))
 }
 
@@ -306,14 +294,12 @@ func (r *typeRecorder) recordedBody(row *Row, body []byte) string {
 func (r *recorder) insert(ctx context.Context, sql string, args ...any) error {
 	var at time.Time
 	rows, _ := r.conn.Query(ctx, sql, args...)
-	_, err := pgx.ForEachRow(rows, []any{&at}, func() error {
+	return eachRow(rows, []any{&at}, func() {
 		if at.After(beginning) {
 			r.states++
 		}
 		if at.After(r.asOf) {
 			r.asOf = at
 		}
-		return nil
 	})
-	return err
 }

@@ -57,9 +57,8 @@ func readRelations(ctx context.Context, db querier) (map[string]relation, error)
 	var name string
 	var r relation
 	rows, _ := db.Query(ctx, relationsSQL, stampFunctionSource())
-	_, err := pgx.ForEachRow(rows, []any{&name, &r.isView, &r.isPlainTable, &r.isRemote, &r.definition, &r.stamp}, func() error {
+	err := eachRow(rows, []any{&name, &r.isView, &r.isPlainTable, &r.isRemote, &r.definition, &r.stamp}, func() {
 		relations[name] = r
-		return nil
 	})
 	return relations, err
 }

@@ -40,7 +40,7 @@ type scans struct{ pgx.Batch }
 // add queues a scan of one relation, which calls visit with each row in targets.
 func (s *scans) add(columns, relation, rest string, targets []any, visit func()) {
 	s.Queue("SELECT " + columns + " FROM " + relation + " " + rest).Query(func(rows pgx.Rows) error {
-		if _, err := pgx.ForEachRow(rows, targets, func() error { visit(); return nil }); err != nil {
+		if err := eachRow(rows, targets, visit); err != nil {
 			return fmt.Errorf("reading %s: %w", relation, err)
 		}
 		return nil
@@ -49,6 +49,10 @@ func (s *scans) add(columns, relation, rest string, targets []any, visit func())
 
 // asText reads a column of any type, with null as empty.
 func asText(column string) string { return "coalesce(" + column + "::text, '')" }
+
+func asRFC3339(column string) string {
+	return asText("to_char(" + column + ` AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')`)
+}
 
 // rowColumns selects the targets of a Row. A view has no xmin, and its rows are as new as its definition.
 func rowColumns(t catalog.Type, from relation) string {
@@ -77,7 +81,6 @@ func (s *scans) addRows(table *tableBuilder, from relation) {
 	case catalog.Zone:
 		s.addGrants(table, userGrantTable, "user_id", func(zoneID string) *[]Holder { return &lists.of(zoneID).Users })
 		s.addGrants(table, roleGrantTable, "role_id", func(zoneID string) *[]Holder { return &lists.of(zoneID).Roles })
-		s.addImportTimes(lists)
 		s.addZoneOrigins(lists)
 	case catalog.User:
 		s.addMemberships(table, lists)
@@ -141,8 +144,10 @@ func (s *scans) addMemberships(users *tableBuilder, lists accessLists) {
 	})
 }
 
-func (s *scans) addImportTimes(lists accessLists) {
-	var zoneID, importedAt string
-	s.add("zone_id, "+asText(`to_char(imported_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')`), zoneImportTable, "",
-		[]any{&zoneID, &importedAt}, func() { lists.of(zoneID).ImportedAt = importedAt })
+func (s *scans) addZoneOrigins(lists accessLists) {
+	var zoneID, environment, date string
+	s.add("zone_id, "+asRFC3339("imported_at"), zoneImportTable, "",
+		[]any{&zoneID, &date}, func() { lists.of(zoneID).ImportedAt = date })
+	s.add("zone_id, environment, "+asRFC3339("exported_at"), zoneOriginTable, "",
+		[]any{&zoneID, &environment, &date}, func() { lists.of(zoneID).Environment, lists.of(zoneID).ExportedAt = environment, date })
 }

@@ -80,3 +80,12 @@ func selectAll[T any](ctx context.Context, conn *pgx.Conn, sql string, args ...a
 	rows, _ := conn.Query(ctx, sql, args...) // rows carries the error
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[T])
 }
+
+// eachRow calls visit with each row in targets.
+func eachRow(rows pgx.Rows, targets []any, visit func()) error {
+	_, err := pgx.ForEachRow(rows, targets, func() error {
+		visit()
+		return nil
+	})
+	return err
+}
