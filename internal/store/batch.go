@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"strconv"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -42,4 +44,45 @@ func (b *batch) flush() error {
 	}
 	b.queued = pgx.Batch{}
 	return b.err
+}
+
+// cell is a column and the value to put in it.
+type cell struct {
+	column string
+	value  any
+}
+
+// parameters collects the values of one statement.
+type parameters []any
+
+// add returns the cells' columns and their parameters as two lists, such as "id, name" and "$1, $2".
+func (p *parameters) add(cells []cell) (columns, values string) {
+	names, numbers := make([]string, len(cells)), make([]string, len(cells))
+	for i, c := range cells {
+		*p = append(*p, c.value)
+		names[i], numbers[i] = c.column, "$"+strconv.Itoa(len(*p))
+	}
+	return strings.Join(names, ", "), strings.Join(numbers, ", ")
+}
+
+func (b *batch) insert(table string, cells []cell, onConflict string) {
+	var args parameters
+	columns, values := args.add(cells)
+	b.Queue("INSERT INTO "+table+" ("+columns+") VALUES ("+values+") "+onConflict, args...)
+}
+
+func (b *batch) update(table string, set, where []cell) {
+	if len(set) == 0 {
+		return
+	}
+	var args parameters
+	columns, values := args.add(set)
+	keys, wanted := args.add(where)
+	b.Queue("UPDATE "+table+" SET ("+columns+") = ROW("+values+") WHERE ("+keys+") = ("+wanted+")", args...)
+}
+
+func (b *batch) delete(table string, where []cell) {
+	var args parameters
+	keys, wanted := args.add(where)
+	b.Queue("DELETE FROM "+table+" WHERE ("+keys+") = ("+wanted+")", args...)
 }

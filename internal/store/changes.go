@@ -2,10 +2,8 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"qie-mcp/internal/catalog"
@@ -85,15 +83,15 @@ func (im *Import) write(ctx context.Context, changes Changes, progress func(done
 	queueObjects(false)
 	for _, zone := range slices.Sorted(maps.Keys(changes.Zones)) {
 		origin := changes.Zones[zone]
-		queueInsert(batch, zoneOriginTable, []cell{{"zone_id", zone}, {"environment", origin.Environment}, {"exported_at", timeOrNull(origin.ExportedAt)}},
+		batch.insert(zoneOriginTable, []cell{{"zone_id", zone}, {"environment", origin.Environment}, {"exported_at", timeOrNull(origin.ExportedAt)}},
 			"ON CONFLICT (zone_id) DO UPDATE SET environment = excluded.environment, exported_at = excluded.exported_at")
 		batch.Queue(`INSERT INTO qie_mcp.zone_import (zone_id) VALUES ($1)
 			ON CONFLICT (zone_id) DO UPDATE SET imported_at = now()`, zone)
 	}
 	for key, fields := range changes.Annotations {
 		where := []cell{{"type", key.Type}, {"id", key.ID}}
-		if queueDelete(batch, annotationTable, where); fields != "" {
-			queueInsert(batch, annotationTable, append(where, cell{"fields", fields}), "")
+		if batch.delete(annotationTable, where); fields != "" {
+			batch.insert(annotationTable, append(where, cell{"fields", fields}), "")
 		}
 	}
 	queueObjects(true)
@@ -102,12 +100,6 @@ func (im *Import) write(ctx context.Context, changes Changes, progress func(done
 		batch.done++
 	}
 	return batch.flush()
-}
-
-// cell is a column and the value to put in it.
-type cell struct {
-	column string
-	value  any
 }
 
 // cells lists the columns of a record's table, the id first.
@@ -133,21 +125,21 @@ func queueChange(batch *batch, change Change) {
 	table := tableOf(record.Type)
 	switch {
 	case change.After == nil:
-		queueDelete(batch, table, record.cells()[:1])
+		batch.delete(table, record.cells()[:1])
 		return
 	case change.HasNewID():
-		queueDelete(batch, table, change.Before.cells()[:1])
+		batch.delete(table, change.Before.cells()[:1])
 		fallthrough
 	case change.Before == nil:
-		queueInsert(batch, table, record.cells(), "")
+		batch.insert(table, record.cells(), "")
 	default:
 		stored := change.Before.cells()
 		differing := slices.DeleteFunc(record.cells(), func(c cell) bool { return slices.Contains(stored, c) })
-		queueUpdate(batch, table, differing, stored[:1])
+		batch.update(table, differing, stored[:1])
 		status = change.Before.Status
 	}
 	if record.Type == catalog.Channel && record.Status != status {
-		queueInsert(batch, statusTable, []cell{{"channel_id", record.ID}, {"status", record.Status}},
+		batch.insert(statusTable, []cell{{"channel_id", record.ID}, {"status", record.Status}},
 			"ON CONFLICT (channel_id) DO UPDATE SET status = excluded.status")
 	}
 }
@@ -157,51 +149,16 @@ func queueAccess(batch *batch, change AccessChange) {
 	table := accessTableOf(list.Owner.Type, list.Of)
 	key := func(entry AccessEntry) []cell { return table.key(list.Owner.ID, entry) }
 	for _, entry := range change.Lost() {
-		queueDelete(batch, table.name, key(entry))
+		batch.delete(table.name, key(entry))
 	}
 	wasListed := setOf(change.Before)
 	for i, entry := range change.After {
 		position := cell{"position", i}
 		if wasListed[entry] {
 			// Not an upsert: the row may have been revoked since it was read.
-			queueUpdate(batch, table.name, []cell{position}, key(entry))
+			batch.update(table.name, []cell{position}, key(entry))
 		} else {
-			queueInsert(batch, table.name, append(key(entry), position), "ON CONFLICT DO NOTHING")
+			batch.insert(table.name, append(key(entry), position), "ON CONFLICT DO NOTHING")
 		}
 	}
-}
-
-// parameters collects the values of one statement.
-type parameters []any
-
-// list formats each cell's column and parameter number, and joins the results.
-func (p *parameters) list(cells []cell, format, separator string) string {
-	parts := make([]string, len(cells))
-	for i, c := range cells {
-		*p = append(*p, c.value)
-		parts[i] = fmt.Sprintf(format, c.column, len(*p))
-	}
-	return strings.Join(parts, separator)
-}
-
-func queueInsert(batch *batch, table string, cells []cell, onConflict string) {
-	var unused, values parameters
-	sql := "INSERT INTO " + table + " (" + unused.list(cells, "%[1]s", ", ") + ") " +
-		"VALUES (" + values.list(cells, "$%[2]d", ", ") + ") " + onConflict
-	batch.Queue(sql, values...)
-}
-
-func queueUpdate(batch *batch, table string, set, where []cell) {
-	if len(set) == 0 {
-		return
-	}
-	var values parameters
-	sql := "UPDATE " + table + " SET " + values.list(set, "%s = $%d", ", ") + " WHERE " + values.list(where, "%s = $%d", " AND ")
-	batch.Queue(sql, values...)
-}
-
-func queueDelete(batch *batch, table string, where []cell) {
-	var values parameters
-	sql := "DELETE FROM " + table + " WHERE " + values.list(where, "%s = $%d", " AND ")
-	batch.Queue(sql, values...)
 }

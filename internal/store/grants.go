@@ -36,10 +36,11 @@ func (w *Writer) addEntryTo(ctx context.Context, command string, table accessTab
 		if err != nil {
 			return "", err
 		}
-		var unused, values parameters
+		var args parameters
 		key := table.key(owner.ID, AccessEntry{listed.ID, permission})
-		tag, err := w.conn.Exec(ctx, "INSERT INTO "+table.name+" ("+unused.list(key, "%[1]s", ", ")+", position) SELECT "+values.list(key, "$%[2]d", ", ")+
-			", coalesce(max(position) + 1, 0) FROM "+table.name+" WHERE "+key[0].column+" = $1 ON CONFLICT DO NOTHING", values...)
+		columns, values := args.add(key)
+		tag, err := w.conn.Exec(ctx, "INSERT INTO "+table.name+" ("+columns+", position) SELECT "+values+
+			", coalesce(max(position) + 1, 0) FROM "+table.name+" WHERE "+key[0].column+" = $1 ON CONFLICT DO NOTHING", args...)
 		if tag.RowsAffected() == 0 {
 			return "", err
 		}
