@@ -5,13 +5,9 @@
 package importer
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 	"time"
 
@@ -20,43 +16,6 @@ import (
 	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/store"
 )
-
-// File is an export or a site file. Its name serves only in messages and in the journal.
-type File struct {
-	Name string
-	Data []byte
-}
-
-// ReadFile reads a file from disk, up to MaxFileBytes.
-func ReadFile(path string) (File, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return File{}, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return File{}, err
-	}
-	data, err := readLimited(file, info.Size())
-	if errors.Is(err, errTooLarge) {
-		err = fmt.Errorf("%s: the file %w", path, err)
-	}
-	return File{path, data}, err
-}
-
-// readLimited does not trust size, which is 0 for a pipe; it only saves growing the buffer.
-func readLimited(source io.Reader, size int64) ([]byte, error) {
-	if size < 0 || size > MaxFileBytes {
-		return nil, errTooLarge
-	}
-	buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	read, err := buffer.ReadFrom(io.LimitReader(source, MaxFileBytes+1))
-	if read > MaxFileBytes {
-		return nil, errTooLarge
-	}
-	return buffer.Bytes(), err
-}
 
 // Options change what an import does. The zero value is ready to use.
 type Options struct {

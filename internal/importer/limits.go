@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"archive/zip"
 	"bytes"
 	"fmt"
 	"io"
@@ -44,21 +43,6 @@ var (
 // MemoryTarget is the heap that importing the files should be held to, with debug.SetMemoryLimit.
 // The limits bound what is live, and the collector would otherwise let garbage double it.
 func MemoryTarget(files []File) int64 { return 52<<20 + 8*int64(unpackedSize(files)) }
-
-func unpackedSize(files []File) (total int) {
-	for _, file := range files {
-		size := uint64(len(file.Data))
-		if isZIP(file.Data) {
-			if archive, err := zip.NewReader(bytes.NewReader(file.Data), int64(size)); err == nil {
-				for _, entry := range archive.File {
-					size = max(size, entry.UncompressedSize64)
-				}
-			}
-		}
-		total += int(min(size, MaxFileBytes))
-	}
-	return total
-}
 
 // allowance is how much more the files of one import may add to what it keeps.
 type allowance struct {

@@ -1,13 +1,10 @@
 package importer
 
 import (
-	"archive/zip"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -56,19 +53,6 @@ func (s sections) take(key string, isFirst bool) (emit, error) {
 		return nil, errForeign
 	}
 	return nil, errors.New(`a site file has no key but "objects" and "annotations", once each`)
-}
-
-// lineError is a fault at a line of a file. No fault quotes a value, which might be a secret.
-type lineError struct {
-	line int
-	err  error
-}
-
-func (e lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.err) }
-func (e lineError) Unwrap() error { return e.err }
-
-func errorAtLine(line int, format string, args ...any) error {
-	return lineError{line, fmt.Errorf(format, args...)}
 }
 
 // read finds the file's format from its content, and checks every object in it.
@@ -154,54 +138,6 @@ func (s *source) add(line int, value doc.Value) error {
 	return nil
 }
 
-func isZIP(data []byte) bool {
-	return bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("PK\x05\x06"))
-}
-
-// unzip returns the one file of a ZIP, and its date if it has one.
-func unzip(data []byte) (content []byte, date time.Time, err error) {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return nil, date, fmt.Errorf("the ZIP is cut off or damaged: its directory, which ends the file at byte %d, cannot be read: %w", len(data), err)
-	}
-	var files []*zip.File
-	for _, file := range archive.File {
-		// macOS adds hidden files to what it zips.
-		if !file.FileInfo().IsDir() && !strings.HasPrefix(path.Base(file.Name), ".") {
-			files = append(files, file)
-		}
-	}
-	if len(files) != 1 {
-		return nil, date, fmt.Errorf("the ZIP holds %d files, and a QIE export holds one", len(files))
-	}
-	content, err = unpack(files[0])
-	if err != nil {
-		return nil, date, fmt.Errorf("%q in the ZIP %w", files[0].Name, err)
-	}
-	// ZIP's calendar begins in 1980, which is what programs write when they have no date.
-	if files[0].Modified.Year() > 1980 {
-		date = files[0].Modified.UTC()
-	}
-	return content, date, nil
-}
-
-func unpack(file *zip.File) ([]byte, error) {
-	const encryptedFlag = 1
-	if file.Flags&encryptedFlag != 0 {
-		return nil, errors.New("is protected by a password: unzip it and import the XML")
-	}
-	reader, err := file.Open()
-	if err != nil {
-		return nil, fmt.Errorf("cannot be unpacked: %w", err)
-	}
-	defer reader.Close()
-	content, err := readLimited(reader, int64(file.UncompressedSize64))
-	if err != nil && !errors.Is(err, errTooLarge) {
-		err = fmt.Errorf("is damaged: %w", err)
-	}
-	return content, err
-}
-
 // checkText places the first byte that cannot be in a site file.
 func checkText(text []byte) error {
 	if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
@@ -217,10 +153,4 @@ func checkText(text []byte) error {
 	}
 	line, column := position(text, offset)
 	return errorAtLine(line, "column %d is not UTF-8 text: if this is a site file, save it as UTF-8", column)
-}
-
-// position counts from 1, and columns in characters.
-func position(text []byte, offset int) (line, column int) {
-	before := text[:min(offset, len(text))]
-	return bytes.Count(before, []byte("\n")) + 1, utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]) + 1
 }

@@ -1,20 +1,11 @@
 package store
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 
 	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/redact"
 	"qie-mcp/internal/text/doc"
-)
-
-const (
-	zoneOriginTable   = "qie_mcp.zone_origin"
-	annotationTable   = "qie_mcp.annotation"
-	keptRevisionTable = "qie_mcp.kept_revision"
-	journalTable      = "qie_mcp.journal"
 )
 
 // The fields that an annotation may give, beside a channel's status.
@@ -74,55 +65,5 @@ func annotate(stored *doc.Value, annotation doc.Value) {
 	}
 	if filled != nil {
 		stored.Set("$annotated", listOf(filled, doc.NewString))
-	}
-}
-
-// RevisionFacts are all that an object's $revision depends on.
-func (r *Row) RevisionFacts(body []byte) []string {
-	return append(r.facts(), r.revisionBasis(body))
-}
-
-// facts are what can differ between two states of an object, but for its body.
-func (r *Row) facts() []string {
-	var access []byte
-	if r.Access != nil {
-		access = doc.NewObject(r.accessFields()...).Append([]byte(r.Access.Environment))
-	}
-	return []string{string(r.Type), r.ID, r.ZoneID, r.Name, string(access), r.Annotation}
-}
-
-// revisionBasis counts the body too, because a view may number its versions and so use one again.
-func (r *Row) revisionBasis(body []byte) string {
-	if r.keptBasis != "" {
-		return r.keptBasis
-	}
-	sum := sha256.Sum256(body)
-	return r.Version + "/" + hex.EncodeToString(sum[:])
-}
-
-// rowVersion tells one write of a row from another. rowVersionSQL is the same in a table's own terms.
-func (r *Row) rowVersion() string { return r.Version + "/" + r.writer }
-
-const rowVersionSQL = "version::text || '/' || xmin::text"
-
-// addOverlays queues the scans of what is kept beside the objects of a type, and returns the
-// function that puts it on a row once they have run.
-func (s *scans) addOverlays(t catalog.Type) (apply func(*Row)) {
-	if !t.InZone() && t != catalog.Zone {
-		return func(*Row) {}
-	}
-	type rowKey struct{ id, version string }
-	annotations, bases := map[string]string{}, map[rowKey]string{}
-	ofType := "WHERE type = '" + string(t) + "'"
-	var key rowKey
-	var text string
-	s.add("id, (fields - 'status')::text", annotationTable, ofType+" AND fields - 'status' <> '{}'",
-		[]any{&key.id, &text}, func() { annotations[key.id] = text })
-	s.add("id, row_version, basis", keptRevisionTable, ofType,
-		[]any{&key.id, &key.version, &text}, func() { bases[key] = text })
-	return func(row *Row) {
-		if row.Annotation = annotations[row.ID]; len(bases) > 0 {
-			row.keptBasis = bases[rowKey{row.ID, row.rowVersion()}]
-		}
 	}
 }

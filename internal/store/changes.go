@@ -102,24 +102,6 @@ func (im *Import) write(ctx context.Context, changes Changes, progress func(done
 	return batch.flush()
 }
 
-// cells lists the columns of a record's table, the id first.
-func (r *Record) cells() []cell {
-	cells := []cell{{"id", r.ID}, {"name", r.Name}, {"body", r.Body}}
-	switch {
-	case r.Type.InZone():
-		return append(cells, cell{"zone_id", r.ZoneID})
-	case r.Type == catalog.Role:
-		return append(cells, cell{"administrator", r.Administrator})
-	case r.Type == catalog.User:
-		subject := cell{column: "subject"}
-		if r.Subject != "" {
-			subject.value = r.Subject
-		}
-		return append(cells, cell{"administrator", r.Administrator}, cell{"enabled", r.Enabled.Bool}, subject)
-	}
-	return cells
-}
-
 func queueChange(batch *batch, change Change) {
 	record, status := change.Record(), UnknownStatus
 	table := tableOf(record.Type)

@@ -12,36 +12,6 @@ import (
 	"qie-mcp/internal/catalog"
 )
 
-// UnknownStatus is the run status of a channel for which none is recorded.
-const UnknownStatus = "unknown"
-
-// Statuses are the run statuses of a channel.
-var Statuses = []string{"running", "paused", "stopped", "error", UnknownStatus}
-
-// RecordKey identifies an object.
-type RecordKey struct {
-	Type catalog.Type
-	ID   string
-}
-
-// Record is an object as it is written.
-type Record struct {
-	RecordKey
-	Name, ZoneID string
-	// Body is JSON. An inventory leaves it empty.
-	Body string
-	// Status is a channel's.
-	Status string
-	// Enabled is a user's column, and mirrors a channel's field.
-	Enabled sql.NullBool
-	// HasNodes mirrors a channel's list.
-	HasNodes      bool
-	Administrator bool
-	Subject       string
-	// ReturnsContent mirrors the system_config's mcpReturnMessageContent.
-	ReturnsContent bool
-}
-
 // AccessList names one list of users or roles: a zone's users, a zone's roles, or a user's roles.
 type AccessList struct {
 	Owner RecordKey

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"qie-mcp/internal/catalog"
-	"qie-mcp/internal/text/doc"
 )
 
 // PastRecord is a zone or one of its objects as it was. Its Body is empty if it has not changed since.
@@ -47,12 +46,6 @@ func (im *Import) pastRecords(ctx context.Context, sql string, args ...any) (rec
 		records = append(records, record)
 	})
 	return records, err
-}
-
-// MirrorChannel sets the fields of a channel's record that repeat its body.
-func (r *Record) MirrorChannel(body doc.Value) {
-	r.Enabled.Bool, r.Enabled.Valid = body.Get("enabled").Bool()
-	r.HasNodes = len(body.Get("nodes").Items) > 0
 }
 
 // HistoryBegins is the earliest time at which a zone, or with none named any, can be restored. It is zero if there is none.

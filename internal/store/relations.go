@@ -11,6 +11,41 @@ import (
 	"qie-mcp/internal/catalog"
 )
 
+const (
+	userGrantTable    = "qie.user_grant"
+	roleGrantTable    = "qie.role_grant"
+	membershipTable   = "qie.membership"
+	zoneImportTable   = "qie_mcp.zone_import"
+	statusTable       = "qie.channel_status"
+	tokenTable        = "qie_mcp.token"
+	keyTable          = "qie_mcp.key"
+	zoneOriginTable   = "qie_mcp.zone_origin"
+	annotationTable   = "qie_mcp.annotation"
+	keptRevisionTable = "qie_mcp.kept_revision"
+	journalTable      = "qie_mcp.journal"
+)
+
+func objectTable(t catalog.Type) string { return "qie." + string(t) }
+
+// tableOf is objectTable quoted, for a type that may have been read from the database.
+func tableOf(objectType catalog.Type) string {
+	return pgx.Identifier{"qie", string(objectType)}.Sanitize()
+}
+
+// relationsOf names the relations that the rows of a type are read from.
+func relationsOf(t catalog.Type) []string {
+	switch t {
+	case catalog.Zone:
+		return []string{objectTable(t), userGrantTable, roleGrantTable, zoneImportTable, zoneOriginTable, annotationTable}
+	case catalog.User:
+		return []string{objectTable(t), membershipTable}
+	case catalog.Role, catalog.SystemConfig:
+		return []string{objectTable(t)}
+	}
+	// A kept revision is written only along with its row, so its table need not be watched.
+	return []string{objectTable(t), annotationTable}
+}
+
 // watchedRelations are all that a snapshot reads.
 var watchedRelations = func() []string {
 	names := []string{statusTable, tokenTable, keyTable, journalTable}

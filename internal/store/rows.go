@@ -8,32 +8,6 @@ import (
 	"qie-mcp/internal/catalog"
 )
 
-const (
-	userGrantTable  = "qie.user_grant"
-	roleGrantTable  = "qie.role_grant"
-	membershipTable = "qie.membership"
-	zoneImportTable = "qie_mcp.zone_import"
-	statusTable     = "qie.channel_status"
-	tokenTable      = "qie_mcp.token"
-	keyTable        = "qie_mcp.key"
-)
-
-func objectTable(t catalog.Type) string { return "qie." + string(t) }
-
-// relationsOf names the relations that the rows of a type are read from.
-func relationsOf(t catalog.Type) []string {
-	switch t {
-	case catalog.Zone:
-		return []string{objectTable(t), userGrantTable, roleGrantTable, zoneImportTable, zoneOriginTable, annotationTable}
-	case catalog.User:
-		return []string{objectTable(t), membershipTable}
-	case catalog.Role, catalog.SystemConfig:
-		return []string{objectTable(t)}
-	}
-	// A kept revision is written only along with its row, so its table need not be watched.
-	return []string{objectTable(t), annotationTable}
-}
-
 // scans are queries that go to the database in one round trip.
 type scans struct{ pgx.Batch }
 
@@ -150,4 +124,26 @@ func (s *scans) addZoneOrigins(lists accessLists) {
 		[]any{&zoneID, &date}, func() { lists.of(zoneID).ImportedAt = date })
 	s.add("zone_id, environment, "+asRFC3339("exported_at"), zoneOriginTable, "",
 		[]any{&zoneID, &environment, &date}, func() { lists.of(zoneID).Environment, lists.of(zoneID).ExportedAt = environment, date })
+}
+
+// addOverlays queues the scans of what is kept beside the objects of a type, and returns the
+// function that puts it on a row once they have run.
+func (s *scans) addOverlays(t catalog.Type) (apply func(*Row)) {
+	if !t.InZone() && t != catalog.Zone {
+		return func(*Row) {}
+	}
+	type rowKey struct{ id, version string }
+	annotations, bases := map[string]string{}, map[rowKey]string{}
+	ofType := "WHERE type = '" + string(t) + "'"
+	var key rowKey
+	var text string
+	s.add("id, (fields - 'status')::text", annotationTable, ofType+" AND fields - 'status' <> '{}'",
+		[]any{&key.id, &text}, func() { annotations[key.id] = text })
+	s.add("id, row_version, basis", keptRevisionTable, ofType,
+		[]any{&key.id, &key.version, &text}, func() { bases[key] = text })
+	return func(row *Row) {
+		if row.Annotation = annotations[row.ID]; len(bases) > 0 {
+			row.keptBasis = bases[rowKey{row.ID, row.rowVersion()}]
+		}
+	}
 }

@@ -71,10 +71,6 @@ func CheckLabel(text string, maxBytes int) error {
 	return nil
 }
 
-func tableOf(objectType catalog.Type) string {
-	return pgx.Identifier{"qie", string(objectType)}.Sanitize()
-}
-
 // selectAll returns each row as a T, whose fields are in the order of the columns.
 func selectAll[T any](ctx context.Context, conn *pgx.Conn, sql string, args ...any) ([]T, error) {
 	rows, _ := conn.Query(ctx, sql, args...) // rows carries the error

@@ -1,12 +1,33 @@
 package importer
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strconv"
+	"unicode/utf8"
 
 	"qie-mcp/internal/text/doc"
 )
+
+// lineError is a fault at a line of a file. No fault quotes a value, which might be a secret.
+type lineError struct {
+	line int
+	err  error
+}
+
+func (e lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.err) }
+func (e lineError) Unwrap() error { return e.err }
+
+func errorAtLine(line int, format string, args ...any) error {
+	return lineError{line, fmt.Errorf(format, args...)}
+}
+
+// position counts from 1, and columns in characters.
+func position(text []byte, offset int) (line, column int) {
+	before := text[:min(offset, len(text))]
+	return bytes.Count(before, []byte("\n")) + 1, utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]) + 1
+}
 
 // pointerError is a fault inside an object. Its JSON Pointer grows as the error travels outwards,
 // so objects without faults pay nothing for it.
