@@ -159,12 +159,12 @@ func (p *plan) compareWithStored(ctx context.Context, tx *store.Import) (*Compar
 
 // Diff compares two exports or site files, with no database. Of the options, it takes Catalog and Encoding.
 func Diff(ctx context.Context, before, after File, options Options) (*Comparison, error) {
-	options = options.withDefaults()
-	sources, err := readSources(ctx, []File{before, after}, options, newReport(false))
+	j := newJob("diff", options)
+	sources, err := j.readSources(ctx, []File{before, after})
 	if err != nil {
 		return nil, err
 	}
-	c := comparer{fields: options.Catalog, before: sources[0].alone(), after: sources[1].alone()}
+	c := comparer{fields: j.options.Catalog, before: sources[0].alone(), after: sources[1].alone()}
 	earlier, earlierIdentities := c.before.listed()
 	later, laterIdentities := c.after.listed()
 	// Zones come first, so each is matched before its objects are.

@@ -58,36 +58,46 @@ func (o Options) withDefaults() Options {
 
 // Import loads the files, all or nothing. Where they hold the same object, the later wins.
 func Import(ctx context.Context, writer *store.Writer, files []File, options Options) (*Report, error) {
-	options = options.withDefaults()
 	options.comparedBytes = baseComparedBytes + unpackedSize(files)/bytesPerCompared
-	report := newReport(options.DryRun)
-	sources, err := readSources(ctx, files, options, report)
+	j := newJob("import", options)
+	sources, err := j.readSources(ctx, files)
 	if err != nil {
 		return nil, err
 	}
-	entry := store.JournalEntry{Command: "import"}
 	for _, file := range files {
-		entry.Files = append(entry.Files, strings.ToValidUTF8(file.Name, "?"))
+		j.entry.Files = append(j.entry.Files, strings.ToValidUTF8(file.Name, "?"))
 	}
-	load := func(_ *store.Import, p *plan) error { return p.load(sources) }
-	if earlier := supersededExports(sources); len(earlier) > 0 && !options.DryRun && options.AsOf.IsZero() {
-		return report, importInSteps(ctx, writer, options, report, entry, earlier, load)
+	if !options.DryRun && options.AsOf.IsZero() {
+		j.steps = supersededExports(sources)
 	}
-	return report, carryOut(ctx, writer, options, report, &entry, load)
+	return j.run(ctx, writer, func(_ *store.Import, p *plan) error { return p.load(sources) })
 }
 
-func readSources(ctx context.Context, files []File, options Options, report *Report) ([]*source, error) {
-	if err := checkEnvironment(options.Environment); err != nil {
+// job is one import, restore or removal of a zone.
+type job struct {
+	options Options
+	report  *Report
+	entry   store.JournalEntry
+	// steps are the earlier exports, which are written one by one on the way to the result.
+	steps []*source
+}
+
+func newJob(command string, options Options) *job {
+	return &job{options: options.withDefaults(), report: newReport(options.DryRun), entry: store.JournalEntry{Command: command}}
+}
+
+func (j *job) readSources(ctx context.Context, files []File) ([]*source, error) {
+	if err := checkEnvironment(j.options.Environment); err != nil {
 		return nil, err
 	}
-	if encoding, _ := charset.Lookup(options.Encoding); encoding == nil {
-		return nil, fmt.Errorf("--encoding %q is no known code page: give one such as windows-1250 or shift_jis", options.Encoding)
+	if encoding, _ := charset.Lookup(j.options.Encoding); encoding == nil {
+		return nil, fmt.Errorf("--encoding %q is no known code page: give one such as windows-1250 or shift_jis", j.options.Encoding)
 	}
 	room := newAllowance(files)
 	sources := make([]*source, len(files))
 	for i, file := range files {
-		sources[i] = newSource(file.Name, options, report, room)
-		options.progress("Reading file")(i+1, len(files))
+		sources[i] = newSource(file.Name, j.options, j.report, room)
+		j.options.progress("Reading file")(i+1, len(files))
 		if err := sources[i].read(ctx, file.Data); err != nil {
 			return nil, err
 		}
@@ -98,26 +108,30 @@ func readSources(ctx context.Context, files []File, options Options, report *Rep
 // preparation turns a plan of what is stored into one of what should be.
 type preparation func(*store.Import, *plan) error
 
-// carryOut writes the changes that prepare leads to, in one transaction.
-func carryOut(ctx context.Context, writer *store.Writer, options Options, report *Report, entry *store.JournalEntry, prepare preparation) error {
-	writer.Catalog = options.Catalog
-	return writer.Import(ctx, func(tx *store.Import) error {
-		changes, err := workOut(ctx, tx, options, report, prepare)
-		if err != nil || options.DryRun {
+// run writes the changes that prepare leads to, in one transaction.
+func (j *job) run(ctx context.Context, writer *store.Writer, prepare preparation) (*Report, error) {
+	find := j.findChanges
+	if len(j.steps) > 0 {
+		find = j.findChangesAfterSteps
+	}
+	writer.Catalog = j.options.Catalog
+	return j.report, writer.Import(ctx, func(tx *store.Import) error {
+		changes, err := find(ctx, tx, prepare)
+		if err != nil || j.options.DryRun {
 			return err
 		}
-		entry.Events = report.Access
-		return tx.Apply(ctx, changes, *entry, options.progress("Writing"))
+		j.entry.Events = j.report.Access
+		return tx.Apply(ctx, changes, j.entry, j.options.progress("Writing"))
 	})
 }
 
-// workOut finds the changes that prepare leads to, checks them, and puts them in the report.
-func workOut(ctx context.Context, tx *store.Import, options Options, report *Report, prepare preparation) (changes store.Changes, err error) {
+// findChanges finds the changes that prepare leads to, checks them, and puts them in the report.
+func (j *job) findChanges(ctx context.Context, tx *store.Import, prepare preparation) (changes store.Changes, err error) {
 	stored, err := tx.Inventory(ctx)
 	if err != nil {
 		return changes, err
 	}
-	p := newPlan(stored, options, report)
+	p := newPlan(stored, j.options, j.report)
 	if err := prepare(tx, p); err != nil {
 		return changes, err
 	}
@@ -125,7 +139,7 @@ func workOut(ctx context.Context, tx *store.Import, options Options, report *Rep
 	if err := tx.FollowNewIDs(ctx, p.followNewIDs()); err != nil {
 		return changes, err
 	}
-	sameBody, err := tx.SameBodies(ctx, p.alreadyStored(), options.progress("Comparing"))
+	sameBody, err := tx.SameBodies(ctx, p.alreadyStored(), j.options.progress("Comparing"))
 	if err != nil {
 		return changes, err
 	}
@@ -133,8 +147,8 @@ func workOut(ctx context.Context, tx *store.Import, options Options, report *Rep
 	if err := p.refuseAccidents(changes); err != nil {
 		return changes, err
 	}
-	if report.describe(p, changes); options.Compare {
-		report.Comparison, err = p.compareWithStored(ctx, tx)
+	if j.report.describe(p, changes); j.options.Compare {
+		j.report.Comparison, err = p.compareWithStored(ctx, tx)
 	}
 	return changes, err
 }

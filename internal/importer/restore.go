@@ -14,15 +14,14 @@ import (
 // Restore puts the zones' objects back as they were at a time, as a new snapshot: those of one zone,
 // given its name or id, or else all. Of the options, it takes Catalog, DryRun, Force, Compare and Progress.
 func Restore(ctx context.Context, writer *store.Writer, at time.Time, zone string, options Options) (*Report, error) {
-	report := newReport(options.DryRun)
-	entry := store.JournalEntry{Command: "restore " + at.UTC().Format(time.RFC3339Nano)}
-	return report, carryOut(ctx, writer, options.withDefaults(), report, &entry, func(tx *store.Import, p *plan) (err error) {
+	j := newJob("restore "+at.UTC().Format(time.RFC3339Nano), options)
+	return j.run(ctx, writer, func(tx *store.Import, p *plan) (err error) {
 		var chosen store.Named
 		if zone != "" {
 			if chosen, err = tx.FindZone(ctx, zone, true); err != nil {
 				return err
 			}
-			entry.Command += " --zone " + chosen.String()
+			j.entry.Command += " --zone " + chosen.String()
 		}
 		objects, err := tx.ObjectsAt(ctx, at, chosen.ID)
 		if err != nil {
@@ -98,8 +97,7 @@ func (p *plan) restoreZones(zones []store.PastRecord) error {
 
 // RemoveZone deletes a zone, given its name or id, with its objects and permissions. Its history stays.
 func RemoveZone(ctx context.Context, writer *store.Writer, zone string, options Options) (*Report, error) {
-	report := newReport(options.DryRun)
-	return report, carryOut(ctx, writer, options.withDefaults(), report, &store.JournalEntry{Command: "zone remove"}, func(tx *store.Import, p *plan) error {
+	return newJob("zone remove", options).run(ctx, writer, func(tx *store.Import, p *plan) error {
 		chosen, err := tx.FindZone(ctx, zone, false)
 		if err == nil {
 			p.restoreObjects(nil, chosen.ID)

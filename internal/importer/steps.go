@@ -39,31 +39,25 @@ func (s *source) zoneIDs() (ids []string) {
 
 var errAlreadyPassed = errors.New("a zone already has an export as late as this")
 
-// importInSteps lets a folder of exports become a history in one command. The files are judged and
-// reported as a whole, and then the earlier exports are written one by one on the way there.
-func importInSteps(ctx context.Context, writer *store.Writer, options Options, report *Report, entry store.JournalEntry, earlier []*source, loadAll preparation) error {
-	writer.Catalog = options.Catalog
-	return writer.Import(ctx, func(tx *store.Import) error {
-		if err := tx.Rehearse(ctx, func(tx *store.Import) error {
-			_, err := workOut(ctx, tx, options, report, loadAll)
-			return err
-		}); err != nil {
-			return err
-		}
-		options.Force, options.Compare = true, false
-		zonesBegin, err := writeSteps(ctx, tx, options, earlier)
-		if err != nil {
-			return err
-		}
-		changes, err := workOut(ctx, tx, options, newReport(false), loadAll)
-		if err != nil {
-			return err
-		}
-		timeOf := changes.TimeOf
-		changes.TimeOf = func(key store.RecordKey) time.Time { return cmp.Or(zonesBegin[key], timeOf(key)) }
-		entry.Events = report.Access
-		return tx.Apply(ctx, changes, entry, options.progress("Writing"))
-	})
+// findChangesAfterSteps lets a folder of exports become a history in one command. The files are judged
+// and reported as a whole, and then the earlier exports are written one by one on the way there.
+func (j *job) findChangesAfterSteps(ctx context.Context, tx *store.Import, loadAll preparation) (changes store.Changes, err error) {
+	if err := tx.Rehearse(ctx, func(tx *store.Import) error {
+		_, err := j.findChanges(ctx, tx, loadAll)
+		return err
+	}); err != nil {
+		return changes, err
+	}
+	forced := j.options
+	forced.Force, forced.Compare = true, false
+	zonesBegin, err := writeSteps(ctx, tx, forced, j.steps)
+	if err != nil {
+		return changes, err
+	}
+	changes, err = newJob("", forced).findChanges(ctx, tx, loadAll)
+	timeOf := changes.TimeOf
+	changes.TimeOf = func(key store.RecordKey) time.Time { return cmp.Or(zonesBegin[key], timeOf(key)) }
+	return changes, err
 }
 
 // writeSteps returns the date of each zone that the exports add, since zones are recorded only at the end.
@@ -71,7 +65,7 @@ func writeSteps(ctx context.Context, tx *store.Import, options Options, exports 
 	options.Prune = false
 	zonesBegin := map[store.RecordKey]time.Time{}
 	for _, s := range exports {
-		changes, err := workOut(ctx, tx, options, newReport(false), func(_ *store.Import, p *plan) error {
+		changes, err := newJob("", options).findChanges(ctx, tx, func(_ *store.Import, p *plan) error {
 			for _, id := range s.zoneIDs() {
 				if !s.exportedAt.After(p.stored.Origins[id].ExportedAt) {
 					return errAlreadyPassed
