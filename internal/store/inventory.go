@@ -95,42 +95,38 @@ func NewInventory() Inventory {
 // Inventory reads what is stored. It locks nothing.
 func (im *Import) Inventory(ctx context.Context) (Inventory, error) {
 	inventory := NewInventory()
+	var batch scans
 	for _, table := range accessTables {
-		if err := im.readAccess(ctx, table, inventory.Access); err != nil {
-			return inventory, err
-		}
+		batch.addAccess(table, inventory.Access)
 	}
 	// Users and roles come first, with the access lists: a revocation after this point is not undone.
 	for _, objectType := range slices.Backward(catalog.Types) {
-		if err := im.readRecords(ctx, objectType, inventory.Records); err != nil {
-			return inventory, err
-		}
+		batch.addRecords(objectType, inventory.Records)
 	}
-	return inventory, im.readOwnTables(ctx, inventory)
+	batch.addOwnTables(inventory)
+	return inventory, im.conn.SendBatch(ctx, &batch.Batch).Close()
 }
 
-// readOwnTables comes after the access lists, so that an entry revoked in between is known to be.
-func (im *Import) readOwnTables(ctx context.Context, into Inventory) error {
+// addOwnTables comes after the access lists, so that an entry revoked in between is known to be.
+func (s *scans) addOwnTables(into Inventory) {
 	var (
-		batch   scans
 		key     RecordKey
 		revoked ListedEntry
 		text    string
 		date    sql.NullTime
 	)
-	batch.add("owner_type, owner_id, listed_type, listed_id, permission", "qie_mcp.revocation", "",
+	s.add("owner_type, owner_id, listed_type, listed_id, permission", "qie_mcp.revocation", "",
 		[]any{&revoked.List.Owner.Type, &revoked.List.Owner.ID, &revoked.List.Of, &revoked.ID, &revoked.Permission}, func() { into.Revoked[revoked] = true })
-	batch.add("zone_id, environment, exported_at", zoneOriginTable, "JOIN qie.zone ON id = zone_id",
+	s.add("zone_id, environment, exported_at", zoneOriginTable, "JOIN qie.zone ON id = zone_id",
 		[]any{&key.ID, &text, &date}, func() { into.Origins[key.ID] = ZoneOrigin{text, date.Time.UTC()} })
-	batch.add("type, id, exported_at", "qie_mcp.tracked", "WHERE exported_at IS NOT NULL",
+	s.add("type, id, exported_at", "qie_mcp.tracked", "WHERE exported_at IS NOT NULL",
 		[]any{&key.Type, &key.ID, &date}, func() { into.ExportDates[key] = date.Time.UTC() })
-	batch.add("type, id, fields::text", annotationTable, "", []any{&key.Type, &key.ID, &text}, func() { into.Annotations[key] = text })
-	batch.add("f.type, f.id, t.id", "qie_mcp.former_id", "f JOIN qie_mcp.tracked t USING (lineage) WHERE f.id <> t.id",
+	s.add("type, id, fields::text", annotationTable, "", []any{&key.Type, &key.ID, &text}, func() { into.Annotations[key] = text })
+	s.add("f.type, f.id, t.id", "qie_mcp.former_id", "f JOIN qie_mcp.tracked t USING (lineage) WHERE f.id <> t.id",
 		[]any{&key.Type, &key.ID, &text}, func() { into.NewIDs[key] = text })
-	return im.conn.SendBatch(ctx, &batch.Batch).Close()
 }
 
-func (im *Import) readRecords(ctx context.Context, objectType catalog.Type, into map[RecordKey]Record) error {
+func (s *scans) addRecords(objectType catalog.Type, into map[RecordKey]Record) {
 	record := Record{RecordKey: RecordKey{Type: objectType}}
 	columns, targets := "id, name", []any{&record.ID, &record.Name}
 	read := func(column string, target any) {
@@ -153,20 +149,13 @@ func (im *Import) readRecords(ctx context.Context, objectType catalog.Type, into
 	case catalog.SystemConfig:
 		read("body->>'mcpReturnMessageContent' IS NOT DISTINCT FROM 'true'", &record.ReturnsContent)
 	}
-	rows, _ := im.conn.Query(ctx, "SELECT "+columns+" FROM "+tableOf(objectType)) // rows carries the error
-	return eachRow(rows, targets, func() {
-		into[record.RecordKey] = record
-	})
+	s.add(columns, objectTable(objectType), "", targets, func() { into[record.RecordKey] = record })
 }
 
-func (im *Import) readAccess(ctx context.Context, table accessTable, into map[AccessList][]AccessEntry) error {
-	rows, err := selectAll[struct{ Owner, ID, Permission string }](ctx, im.conn,
-		fmt.Sprintf("SELECT %s_id, %s_id, %s FROM %s ORDER BY position, 2, 3", table.owner, table.of, table.permissionColumn(), table.name))
-	for _, row := range rows {
-		list := AccessList{RecordKey{table.owner, row.Owner}, table.of}
-		into[list] = append(into[list], AccessEntry{row.ID, row.Permission})
-	}
-	return err
+func (s *scans) addAccess(table accessTable, into map[AccessList][]AccessEntry) {
+	list, entry := AccessList{RecordKey{Type: table.owner}, table.of}, AccessEntry{}
+	s.add(fmt.Sprintf("%s_id, %s_id, %s", table.owner, table.of, table.permissionColumn()), table.name, "ORDER BY position, 2, 3",
+		[]any{&list.Owner.ID, &entry.ID, &entry.Permission}, func() { into[list] = append(into[list], entry) })
 }
 
 // SameBodies reports which of the records are stored with an equal body, whatever the order of its fields.
