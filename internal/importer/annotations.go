@@ -46,7 +46,7 @@ func (s *source) addAnnotation(line int, value doc.Value) error {
 	}
 	_, err := s.room.encode(doc.NewObject(a.fields...))
 	if err = cmp.Or(err, s.room.takeObject(0)); err != nil {
-		return lineError{line, err}
+		return atLine(line, err)
 	}
 	s.annotations = append(s.annotations, a)
 	return nil

@@ -10,17 +10,11 @@ import (
 	"qie-mcp/internal/text/doc"
 )
 
-// lineError is a fault at a line of a file. No fault quotes a value, which might be a secret.
-type lineError struct {
-	line int
-	err  error
-}
-
-func (e lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.err) }
-func (e lineError) Unwrap() error { return e.err }
+// atLine places a fault at a line of a file. No fault quotes a value, which might be a secret.
+func atLine(line int, err error) error { return fmt.Errorf("line %d: %w", line, err) }
 
 func errorAtLine(line int, format string, args ...any) error {
-	return lineError{line, fmt.Errorf(format, args...)}
+	return atLine(line, fmt.Errorf(format, args...))
 }
 
 // position counts from 1, and columns in characters.

@@ -44,7 +44,7 @@ func (r *jsonReader) open(kind jsontext.Kind) error {
 	line := r.nextLine()
 	token, err := r.ReadToken()
 	if err == nil && token.Kind() != kind {
-		return lineError{line, errForeign}
+		return atLine(line, errForeign)
 	}
 	return err
 }
@@ -61,7 +61,7 @@ func (r *jsonReader) readSections(found sections) error {
 		}
 		add, err := found.take(key.String(), isFirst)
 		if err != nil {
-			return lineError{line, err}
+			return atLine(line, err)
 		}
 		if err := r.readList(add); err != nil {
 			return err

@@ -125,13 +125,13 @@ func withoutBOM(data []byte) ([]byte, error) {
 func (s *source) add(line int, value doc.Value) error {
 	o, err := s.newObject(line, value)
 	if err != nil {
-		return lineError{line, err}
+		return atLine(line, err)
 	}
 	if first := s.byKey[o.RecordKey]; first != nil {
 		return errorAtLine(line, "%s: the id is already used at line %d", o, first.line)
 	}
 	if err := s.room.takeObject(len(o.access[catalog.User]) + len(o.access[catalog.Role])); err != nil {
-		return lineError{line, err}
+		return atLine(line, err)
 	}
 	s.byKey[o.RecordKey] = o
 	s.objects = append(s.objects, o)

@@ -44,7 +44,7 @@ func readYAMLObjects(decoder *yaml.Decoder, text []byte, found sections) error {
 		return errorAtLine(root.Line, "the whole file cannot be an anchor")
 	}
 	if root.Kind != yaml.MappingNode || len(root.Content) == 0 {
-		return lineError{root.Line, errForeign}
+		return atLine(root.Line, errForeign)
 	}
 	var converter yamlConverter
 	for pair := range slices.Chunk(root.Content, 2) {
@@ -54,7 +54,7 @@ func readYAMLObjects(decoder *yaml.Decoder, text []byte, found sections) error {
 			err = errForeign
 		}
 		if err != nil {
-			return lineError{key.Line, err}
+			return atLine(key.Line, err)
 		}
 		if err := converter.readList(list, add); err != nil {
 			return err
@@ -175,7 +175,7 @@ func (c *yamlConverter) mapping(node *yaml.Node, depth int) (doc.Value, error) {
 		if key.ShortTag() != "!!merge" {
 			fields = append(fields, doc.Field{Name: key.Value, Value: value})
 		} else if merged, err = mergedFields(value); err != nil {
-			return doc.Value{}, lineError{key.Line, err}
+			return doc.Value{}, atLine(key.Line, err)
 		}
 	}
 	for _, field := range merged {

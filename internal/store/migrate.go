@@ -10,7 +10,6 @@ import (
 	"github.com/golang-migrate/migrate/v4"
 	"github.com/golang-migrate/migrate/v4/database"
 	migratepgx "github.com/golang-migrate/migrate/v4/database/pgx/v5"
-	"github.com/golang-migrate/migrate/v4/source"
 	"github.com/golang-migrate/migrate/v4/source/iofs"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -31,16 +30,10 @@ const (
 	versionTable   = "schema_migrations"
 )
 
-// SchemaVersion is the version of the schema that this program reads and writes.
+// SchemaVersion is the version of the schema that this program reads and writes. Migrations are numbered from 1, without gaps.
 var SchemaVersion = sync.OnceValue(func() int {
 	names, _ := fs.Glob(migrations.FS, "*.up.sql") // fails only on a malformed pattern
-	latest := 0
-	for _, name := range names {
-		if step, err := source.Parse(name); err == nil {
-			latest = max(latest, int(step.Version))
-		}
-	}
-	return latest
+	return len(names)
 })
 
 // schemaState is what the version table says. An empty database has version 0.

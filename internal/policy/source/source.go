@@ -124,13 +124,12 @@ func (s *Source) Watch(ctx context.Context) {
 	if s.fetch == nil {
 		return // The built-in policy never changes.
 	}
-	ticker := time.NewTicker(s.interval)
-	defer ticker.Stop()
+	ticks := time.Tick(s.interval)
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-ticks:
 			s.refresh(ctx)
 		}
 	}
