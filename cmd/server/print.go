@@ -25,7 +25,8 @@ func printTable(out io.Writer, rows [][]string) error {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = terminal.Line(cell); cell == "" {
+			cells[i] = terminal.Line(cell)
+			if cell == "" {
 				cells[i] = "-"
 			}
 		}

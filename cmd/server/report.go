@@ -38,7 +38,8 @@ They are made from tool calls as the user, through the same policy, redaction an
 				show, erase := progressLine(cmd.ErrOrStderr())
 				options.Now, options.Progress = time.Now(), show
 				files, err := report.Make(cmd.Context(), running, options)
-				if erase(); err != nil {
+				erase()
+				if err != nil {
 					return err
 				}
 				if err := writeReport(dir, files); err != nil {

@@ -47,31 +47,31 @@ type Record struct {
 
 func (r *Record) appendLine(out []byte) []byte {
 	out = append(r.Time.UTC().AppendFormat(append(out, `{"time":"`...), time.RFC3339Nano), '"')
-	own := func(name, text string) {
+	plain := func(name, text string) {
 		if text != "" {
 			out = doc.AppendString(doc.AppendName(out, name), text)
 		}
 	}
-	foreign := func(name, text string) { own(name, Safe(text)) }
+	masked := func(name, text string) { plain(name, Safe(text)) }
 
-	own("event", r.Event)
-	foreign("user", r.User)
-	foreign("userId", r.UserID)
-	own("remote", r.Remote)
-	foreign("tool", r.Tool)
-	foreign("type", r.Type)
-	foreign("id", r.ID)
+	plain("event", r.Event)
+	masked("user", r.User)
+	masked("userId", r.UserID)
+	plain("remote", r.Remote)
+	masked("tool", r.Tool)
+	masked("type", r.Type)
+	masked("id", r.ID)
 	if len(r.Arguments) > 0 {
 		out = append(doc.AppendName(out, "arguments"), '{')
 		for _, argument := range r.Arguments {
-			foreign(argument.Name, argument.Value.Text)
+			masked(argument.Name, argument.Value.Text)
 		}
 		out = append(out, '}')
 	}
-	own("outcome", r.Outcome)
-	foreign("reason", r.Reason)
+	plain("outcome", r.Outcome)
+	masked("reason", r.Reason)
 	out = appendDisclosed(out, r.Disclosed)
-	own("policyRevision", r.PolicyRevision)
+	plain("policyRevision", r.PolicyRevision)
 	if r.Count > 0 {
 		out = strconv.AppendInt(doc.AppendName(out, "count"), int64(r.Count), 10)
 	} else if r.Event == EventCall {

@@ -132,7 +132,8 @@ func newObjectFinder(p *plan) *objectFinder {
 	f := &objectFinder{plan: p, byName: map[string][]store.RecordKey{}, zoneIDs: map[string]string{}}
 	for _, key := range sortedKeys(p.records) {
 		name := p.records[key].Name
-		if f.byName[name] = append(f.byName[name], key); key.Type == catalog.Zone {
+		f.byName[name] = append(f.byName[name], key)
+		if key.Type == catalog.Zone {
 			f.allZones = append(f.allZones, store.Named{ID: key.ID, Name: name, Environment: p.environmentOf(key.ID)})
 		}
 	}

@@ -147,7 +147,8 @@ func (j *job) findChanges(ctx context.Context, tx *store.Import, prepare prepara
 	if err := p.refuseAccidents(changes); err != nil {
 		return changes, err
 	}
-	if j.report.describe(p, changes); j.options.Compare {
+	j.report.describe(p, changes)
+	if j.options.Compare {
 		j.report.Comparison, err = p.compareWithStored(ctx, tx)
 	}
 	return changes, err

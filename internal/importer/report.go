@@ -116,7 +116,8 @@ func (r *Report) describe(p *plan, changes store.Changes) {
 }
 
 func (r *Report) countUnchanged(t catalog.Type) {
-	if r.Unchanged++; t.InZone() {
+	r.Unchanged++
+	if t.InZone() {
 		r.unchangedInZones++
 	}
 }

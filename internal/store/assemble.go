@@ -46,7 +46,8 @@ func (r *Row) Assemble(body []byte) doc.Value {
 }
 
 func setOrDelete(object *doc.Value, name, text string) {
-	if object.Delete(name); text != "" {
+	object.Delete(name)
+	if text != "" {
 		object.Set(name, doc.NewString(text))
 	}
 }
@@ -59,7 +60,8 @@ func annotate(stored *doc.Value, annotation doc.Value) {
 		if value.IsEmpty() || isAddress && !own.IsEmpty() && !redact.IsEncrypted(own) {
 			continue
 		}
-		if stored.Set(name, value); isAddress {
+		stored.Set(name, value)
+		if isAddress {
 			filled = append(filled, name)
 		}
 	}

@@ -90,7 +90,8 @@ func (im *Import) write(ctx context.Context, changes Changes, progress func(done
 	}
 	for key, fields := range changes.Annotations {
 		where := []cell{{"type", key.Type}, {"id", key.ID}}
-		if batch.delete(annotationTable, where); fields != "" {
+		batch.delete(annotationTable, where)
+		if fields != "" {
 			batch.insert(annotationTable, append(where, cell{"fields", fields}), "")
 		}
 	}

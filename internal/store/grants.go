@@ -12,8 +12,8 @@ import (
 // ZonePermissions are the permissions that a zone can give.
 var ZonePermissions = []string{"view", "edit", "manage_errors"}
 
-// parties finds the two sides of an entry that is about to be written to the list's table.
-func (w *Writer) parties(ctx context.Context, table accessTable, ownerNameOrID, listedNameOrID string) (owner, listed Named, err error) {
+// findOwnerAndListed finds the two sides of an entry that is about to be written to the list's table.
+func (w *Writer) findOwnerAndListed(ctx context.Context, table accessTable, ownerNameOrID, listedNameOrID string) (owner, listed Named, err error) {
 	if err = w.refuseViews(ctx, strings.TrimPrefix(table.name, "qie.")); err != nil {
 		return owner, listed, err
 	}
@@ -25,7 +25,7 @@ func (w *Writer) parties(ctx context.Context, table accessTable, ownerNameOrID, 
 
 // addEntryTo adds a permission or membership, lets files list it again, and reports whether it is new.
 func (w *Writer) addEntryTo(ctx context.Context, command string, table accessTable, ownerNameOrID, listedNameOrID, permission string) (bool, error) {
-	owner, listed, err := w.parties(ctx, table, ownerNameOrID, listedNameOrID)
+	owner, listed, err := w.findOwnerAndListed(ctx, table, ownerNameOrID, listedNameOrID)
 	if err != nil {
 		return false, err
 	}
@@ -100,7 +100,7 @@ type Revocation struct {
 // Revoke removes all of a user's or role's own permissions in a zone. No file gives them back, until Grant.
 func (w *Writer) Revoke(ctx context.Context, holder catalog.Type, holderNameOrID, zoneNameOrID string) (r Revocation, err error) {
 	table := accessTableOf(catalog.Zone, holder)
-	zone, listed, err := w.parties(ctx, table, zoneNameOrID, holderNameOrID)
+	zone, listed, err := w.findOwnerAndListed(ctx, table, zoneNameOrID, holderNameOrID)
 	if err != nil {
 		return r, err
 	}
@@ -124,7 +124,7 @@ func (w *Writer) Join(ctx context.Context, roleNameOrID, userNameOrID string) (b
 // Leave takes a role from a user, and reports whether they had it. No file gives it back, until Join.
 func (w *Writer) Leave(ctx context.Context, roleNameOrID, userNameOrID string) (bool, error) {
 	table := accessTableOf(catalog.User, catalog.Role)
-	user, role, err := w.parties(ctx, table, userNameOrID, roleNameOrID)
+	user, role, err := w.findOwnerAndListed(ctx, table, userNameOrID, roleNameOrID)
 	if err != nil {
 		return false, err
 	}

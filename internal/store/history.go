@@ -106,7 +106,8 @@ func readPasts(rows pgx.Rows, visit func(number int, past Past)) error {
 	targets := append(append(append([]any{&number}, past.targets()...), previous.targets()...), past.Last.targets()...)
 	return eachRow(rows, targets, func() {
 		past.At, previous.At, past.Last.At = past.At.UTC(), previous.At.UTC(), past.Last.At.UTC()
-		if past.Previous = nil; previous.Serial != past.Serial {
+		past.Previous = nil
+		if previous.Serial != past.Serial {
 			past.Previous = new(previous)
 		}
 		visit(number, past)

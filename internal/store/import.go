@@ -10,9 +10,9 @@ import (
 type Import struct {
 	*Writer
 	recorder *recorder
-	// caughtUp says that what other programs wrote since the last snapshot is recorded.
-	caughtUp bool
-	applied  bool
+	// recordedOutsideWrites says that what other programs wrote since the last snapshot is recorded.
+	recordedOutsideWrites bool
+	applied               bool
 }
 
 var errNotApplied = errors.New("nothing was applied")
@@ -36,12 +36,12 @@ func (w *Writer) Import(ctx context.Context, work func(*Import) error) error {
 	return err
 }
 
-// catchUp comes before the first write, so that what plain SQL wrote can be restored too.
-func (im *Import) catchUp(ctx context.Context) error {
-	if im.caughtUp {
+// recordOutsideWrites comes before the first write, so that what plain SQL wrote can be restored too.
+func (im *Import) recordOutsideWrites(ctx context.Context) error {
+	if im.recordedOutsideWrites {
 		return nil
 	}
-	im.caughtUp, im.recorder.timeOf = true, undated
+	im.recordedOutsideWrites, im.recorder.timeOf = true, undated
 	return im.recorder.record(ctx, configurationTypes)
 }
 
@@ -60,7 +60,7 @@ func (im *Import) Rehearse(ctx context.Context, work func(*Import) error) error 
 // Step writes changes on the way to those of Apply, and records the states of all but accountTypes.
 func (im *Import) Step(ctx context.Context, changes Changes, progress func(done, total int)) error {
 	if !changes.isEmpty() {
-		if err := im.catchUp(ctx); err != nil {
+		if err := im.recordOutsideWrites(ctx); err != nil {
 			return err
 		}
 	}

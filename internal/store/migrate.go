@@ -54,8 +54,8 @@ func readSchemaState(ctx context.Context, conn *pgx.Conn) (schemaState, error) {
 	return state, nil
 }
 
-// obstacle says why migrating cannot bring the schema to SchemaVersion.
-func (s schemaState) obstacle() error {
+// checkMigratable says why migrating cannot bring the schema to SchemaVersion.
+func (s schemaState) checkMigratable() error {
 	if s.version > SchemaVersion() {
 		return fmt.Errorf("the database's schema is version %d, and this program knows only up to %d: upgrade qie-mcp",
 			s.version, SchemaVersion())
@@ -83,8 +83,8 @@ func checkSchema(ctx context.Context, conn *pgx.Conn) error {
 	switch {
 	case err != nil:
 		return err
-	case state.obstacle() != nil:
-		return state.obstacle()
+	case state.checkMigratable() != nil:
+		return state.checkMigratable()
 	case state.version == 0 && checkEncoding(conn.PgConn()) != nil:
 		return checkEncoding(conn.PgConn())
 	case state.version == 0:
@@ -101,14 +101,14 @@ func checkSchema(ctx context.Context, conn *pgx.Conn) error {
 func Migrate(ctx context.Context, url string) (found int, err error) {
 	err = withMigrator(ctx, url, func(migrator *migrate.Migrate, state schemaState) error {
 		found = state.version
-		if err := state.obstacle(); err != nil || found == SchemaVersion() {
+		if err := state.checkMigratable(); err != nil || found == SchemaVersion() {
 			return err
 		}
 		err := migrator.Up()
 		if failure, ok := errors.AsType[database.Error](err); ok {
 			version, _, _ := migrator.Version()
 			// The library's own message would quote the whole step.
-			return fmt.Errorf("%w: mend that first: %w", failure.OrigErr, schemaState{int(version), true}.obstacle())
+			return fmt.Errorf("%w: mend that first: %w", failure.OrigErr, schemaState{int(version), true}.checkMigratable())
 		}
 		return err
 	})

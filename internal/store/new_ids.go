@@ -30,7 +30,7 @@ func (im *Import) FollowNewIDs(ctx context.Context, ids NewIDs) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	if err := im.catchUp(ctx); err != nil {
+	if err := im.recordOutsideWrites(ctx); err != nil {
 		return err
 	}
 	relations, err := readRelations(ctx, im.conn)

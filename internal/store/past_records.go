@@ -19,7 +19,7 @@ type PastRecord struct {
 // ObjectsAt lists the zones' objects as they were at a time. Given a zone, it lists only those that
 // were in it then or are in it now.
 func (im *Import) ObjectsAt(ctx context.Context, at time.Time, zoneID string) ([]PastRecord, error) {
-	if err := im.catchUp(ctx); err != nil {
+	if err := im.recordOutsideWrites(ctx); err != nil {
 		return nil, err
 	}
 	return im.pastRecords(ctx, `SELECT s.type, s.id, s.zone_id, s.name, CASE WHEN s.serial = last.serial THEN '' ELSE s.body::text END,

@@ -21,8 +21,8 @@ var accessTypes = []catalog.Type{catalog.Zone, catalog.User, catalog.Role, catal
 var readingOrder = slices.Concat(accessTypes,
 	slices.DeleteFunc(slices.Clone(catalog.Types), func(t catalog.Type) bool { return !t.InZone() }))
 
-// patientReadings is how often an object under constant editing is waited for, before the rest is served without it.
-const patientReadings = 3
+// maxWaitedReadings is how often an object under constant editing is waited for, before the rest is served without it.
+const maxWaitedReadings = 3
 
 // unconfirmed, as a row's writer, matches no row in the database, so its body is not read.
 const unconfirmed = "unconfirmed"
@@ -57,7 +57,7 @@ func (s *Store) readConfirmed(ctx context.Context, old *Snapshot) (*Snapshot, Bo
 			return nil, nil, err
 		}
 		moving := movingRows(previous, candidate, next)
-		if sameAccess(candidate, next) && (moving == nil || readings >= patientReadings && onlyBodiesMoved(old, candidate, moving)) {
+		if sameAccess(candidate, next) && (moving == nil || readings >= maxWaitedReadings && onlyBodiesMoved(old, candidate, moving)) {
 			for _, row := range moving {
 				row.writer = unconfirmed
 				delete(bodies, row)

@@ -63,9 +63,9 @@ func (s *scans) addRows(table *tableBuilder, from relation) {
 	case catalog.Role:
 		columns, targets = columns+", administrator IS TRUE", append(targets, &own.Administrator)
 	}
-	overlay := s.addOverlays(t)
+	complete := s.addAnnotationsAndRevisions(t)
 	s.add(columns, objectTable(t), "", targets, func() {
-		overlay(&row)
+		complete(&row)
 		if hasAccess(t) {
 			row.Access = lists.of(row.ID)
 			row.Access.Administrator, row.Access.Enabled, row.Access.Subject = own.Administrator, own.Enabled, own.Subject
@@ -126,9 +126,9 @@ func (s *scans) addZoneOrigins(lists accessLists) {
 		[]any{&zoneID, &environment, &date}, func() { lists.of(zoneID).Environment, lists.of(zoneID).ExportedAt = environment, date })
 }
 
-// addOverlays queues the scans of what is kept beside the objects of a type, and returns the
+// addAnnotationsAndRevisions queues the scans of what is kept beside the objects of a type, and returns the
 // function that puts it on a row once they have run.
-func (s *scans) addOverlays(t catalog.Type) (apply func(*Row)) {
+func (s *scans) addAnnotationsAndRevisions(t catalog.Type) (apply func(*Row)) {
 	if !t.InZone() && t != catalog.Zone {
 		return func(*Row) {}
 	}
@@ -142,7 +142,8 @@ func (s *scans) addOverlays(t catalog.Type) (apply func(*Row)) {
 	s.add("id, row_version, basis", keptRevisionTable, ofType,
 		[]any{&key.id, &key.version, &text}, func() { bases[key] = text })
 	return func(row *Row) {
-		if row.Annotation = annotations[row.ID]; len(bases) > 0 {
+		row.Annotation = annotations[row.ID]
+		if len(bases) > 0 {
 			row.keptBasis = bases[rowKey{row.ID, row.rowVersion()}]
 		}
 	}

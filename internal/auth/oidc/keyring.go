@@ -127,7 +127,8 @@ func (k *keyring) replace(now time.Time) {
 	defer k.mu.Unlock()
 	if k.failure = err; err == nil {
 		// Even with no key: the provider may have withdrawn them all.
-		if k.current.Store(keys); len(keys.keys) == 0 {
+		k.current.Store(keys)
+		if len(keys.keys) == 0 {
 			k.failure = errNoKeys
 		}
 	}

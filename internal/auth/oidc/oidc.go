@@ -117,7 +117,8 @@ func New(c Config) (*Verifier, error) {
 		verified: otter.Must(&otter.Options[[sha256.Size]byte, *token]{MaximumSize: rememberedTokens}),
 	}
 	done, _ := v.keys.refresh(v.now())
-	if <-done; errors.Is(v.Failure(), errOtherIssuer) {
+	<-done
+	if errors.Is(v.Failure(), errOtherIssuer) {
 		return nil, v.Failure()
 	}
 	return v, nil

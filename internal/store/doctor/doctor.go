@@ -89,15 +89,15 @@ func (c *checkup) rows(context.Context) error {
 	}
 	c.report(store.Problem, withheld)
 
-	homeless := tally{}
+	withoutZone := tally{}
 	for t, table := range c.snapshot.Tables {
 		for id, row := range table.Rows {
 			if t.InZone() && c.snapshot.Tables[catalog.Zone].Rows[row.ZoneID] == nil {
-				homeless.add(fmt.Sprintf("the zone_id of these rows of qie.%s is not in qie.zone, so no grant reaches them", t), fmt.Sprintf("%q", id))
+				withoutZone.add(fmt.Sprintf("the zone_id of these rows of qie.%s is not in qie.zone, so no grant reaches them", t), fmt.Sprintf("%q", id))
 			}
 		}
 	}
-	c.report(store.Warning, homeless)
+	c.report(store.Warning, withoutZone)
 	return nil
 }
 

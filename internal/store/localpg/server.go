@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	// patience bounds a start or a stop. Crash recovery on a slow disk is the longest of them.
-	patience     = 2 * time.Minute
-	pollInterval = 10 * time.Millisecond
+	// startStopTimeout bounds a start or a stop. Crash recovery on a slow disk is the longest of them.
+	startStopTimeout = 2 * time.Minute
+	pollInterval     = 10 * time.Millisecond
 	// logTailLines is enough for PostgreSQL's message with its detail and hint.
 	logTailLines = 4
 	// cannotConnectNow is the SQLSTATE of a server that is starting or stopping.
@@ -32,8 +32,8 @@ const (
 // Throwaway call it; tests call it again after Stop or Kill.
 func (c *Cluster) Start(ctx context.Context) error {
 	var exited <-chan error
-	ctx, cancel := context.WithTimeoutCause(ctx, patience,
-		fmt.Errorf("the private PostgreSQL did not start in %v: see %s", patience, c.logPath()))
+	ctx, cancel := context.WithTimeoutCause(ctx, startStopTimeout,
+		fmt.Errorf("the private PostgreSQL did not start in %v: see %s", startStopTimeout, c.logPath()))
 	defer cancel()
 	return poll(ctx, func() (ready bool, err error) {
 		select {
@@ -75,8 +75,8 @@ func (c *Cluster) signal(signal syscall.Signal) error {
 	if err := syscall.Kill(pid, signal); err != nil {
 		return fmt.Errorf("stop the private PostgreSQL: %w", err)
 	}
-	ctx, cancel := context.WithTimeoutCause(context.Background(), patience,
-		fmt.Errorf("the private PostgreSQL (process %d) did not stop in %v", pid, patience))
+	ctx, cancel := context.WithTimeoutCause(context.Background(), startStopTimeout,
+		fmt.Errorf("the private PostgreSQL (process %d) did not stop in %v", pid, startStopTimeout))
 	defer cancel()
 	return poll(ctx, func() (bool, error) {
 		_, err := os.Stat(pidFile)
