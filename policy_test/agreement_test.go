@@ -54,6 +54,7 @@ func TestToolsAgreeWithTheModel(t *testing.T) {
 		t.Run(r.name, func(t *testing.T) {
 			e, database := siteWithAccess(newDice(uint64(seed)), r), pgtest.NewDatabase(t)
 			e.commit(t, database)
+			sitetest.StoreDigests(t, database)
 			site := sitetest.Serve(t, database, sitetest.Options{Policy: r.source(t)})
 			for _, changes := range []int{0, 8, 100} {
 				e = e.edit(e.dice)
@@ -108,6 +109,7 @@ func readWhileWriting(t *testing.T, r regime, lazy bool) {
 	var h history
 	e, database := siteWithAccess(newDice(7), r), pgtest.NewDatabase(t)
 	h.commit(t, e, database)
+	sitetest.StoreDigests(t, database)
 	site := sitetest.Serve(t, database, sitetest.Options{Policy: r.source(t), Lazy: lazy})
 
 	var reading sync.WaitGroup

@@ -77,6 +77,7 @@ func compareTwins(t *testing.T, d dice, r regime, met map[string]int, reshape ..
 		change(t, database)
 		change(t, clone)
 	}
+	sitetest.StoreDigests(t, database) // The twin's server makes its own, so this also proves that they are alike.
 
 	options := sitetest.Options{Policy: r.source(t), Now: func() time.Time { return now }, Limits: call.Limits{LargeMessage: largeMessage}}
 	twins := twinSites{t: t, met: met, sites: [2]*sitetest.Site{sitetest.Serve(t, database, options), sitetest.Serve(t, clone, options)}}

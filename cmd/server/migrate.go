@@ -42,6 +42,7 @@ func newMigrateCommand(a *app) *cobra.Command {
 				if len(repaired) > 0 {
 					report += " Repaired the triggers of " + strings.Join(repaired, ", ") + "."
 				}
+				a.storeDigests(cmd.Context(), url)
 				return say(cmd.OutOrStdout(), "%s", report)
 			})
 		},

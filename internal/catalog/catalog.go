@@ -19,6 +19,9 @@ var builtinData []byte
 
 // Catalog is the built-in catalog, with what a site has added.
 type Catalog struct {
+	// SiteFile is the text of those additions.
+	SiteFile string
+
 	shapes    map[string]*Shape
 	kinds     []string
 	nameRules []nameRule

@@ -47,6 +47,7 @@ func extend(data []byte) (*Catalog, error) {
 		return nil, errors.New("it holds more than one document")
 	}
 	c := mustParseBuiltin()
+	c.SiteFile = string(data)
 	// Sorted, so that every replica shows the fields in the same order.
 	for _, name := range slices.Sorted(maps.Keys(classes)) {
 		if c.shapes[name] == nil {

@@ -19,9 +19,9 @@ var paths struct {
 
 func (id pathID) String() string { return (*paths.byID.Load())[id] }
 
-func internPath(path string) pathID {
+func internPath[Text string | []byte](path Text) pathID {
 	paths.mu.RLock()
-	id, isKnown := paths.ids[path]
+	id, isKnown := paths.ids[string(path)]
 	paths.mu.RUnlock()
 	if isKnown {
 		return id
@@ -32,8 +32,8 @@ func internPath(path string) pathID {
 		paths.ids = map[string]pathID{}
 		paths.byID.Store(new([]string))
 	}
-	if id, isKnown = paths.ids[path]; !isKnown {
-		kept := strings.Clone(path)
+	if id, isKnown = paths.ids[string(path)]; !isKnown {
+		kept := strings.Clone(string(path))
 		id = pathID(len(paths.ids))
 		paths.ids[kept] = id
 		paths.byID.Store(new(append(*paths.byID.Load(), kept)))

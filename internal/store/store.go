@@ -19,6 +19,7 @@ type Store struct {
 	pool               *pgxpool.Pool
 	lastReading        atomic.Pointer[stampReading]
 	markerMissedChange atomic.Bool
+	digestsDenied      atomic.Bool
 }
 
 // Open connects to the database and checks that it answers.

@@ -58,6 +58,12 @@ func Open(ctx context.Context, config Config) (*Site, error) {
 	return &Site{config: config, index: x, faultLog: rate.Sometimes{First: 10, Interval: time.Second}}, nil
 }
 
+// StoreDigests does ahead of time most of the work that a server with this catalog does as it starts.
+func StoreDigests(ctx context.Context, database *store.Store, types *catalog.Catalog) error {
+	// What is amiss with the configuration is for each server to log.
+	return index.Store(ctx, database, index.Config{Catalog: types, Log: slog.New(slog.DiscardHandler)})
+}
+
 // Policy returns the policy in force.
 func (s *Site) Policy() *policy.Policy { return s.config.Policy() }
 

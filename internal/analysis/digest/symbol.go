@@ -1,8 +1,9 @@
 package digest
 
 import (
-	"hash/maphash"
 	"strconv"
+
+	"github.com/cespare/xxhash/v2"
 
 	"qie-mcp/internal/catalog"
 )
@@ -53,10 +54,10 @@ type Symbol struct {
 // Key is the hash of a symbol. Keeping hashes keeps every literal of a site in a few megabytes.
 type Key uint64
 
-var seed = maphash.MakeSeed()
-
-// Key returns the symbol's hash.
-func (s Symbol) Key() Key { return Key(maphash.Comparable(seed, s)) }
+// Key returns the symbol's hash, which is the same in every process.
+func (s Symbol) Key() Key {
+	return Key(xxhash.Sum64(append(append(append(make([]byte, 0, 128), byte(s.Kind), byte(len(s.Type))), s.Type...), s.Name...)))
+}
 
 // Port is the symbol of those who listen on a port, or who connect to it.
 func Port(direction string, port int) Symbol {

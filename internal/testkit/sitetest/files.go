@@ -9,12 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/importer"
 	"qie-mcp/internal/importer/demo"
 	"qie-mcp/internal/policy/source"
 	"qie-mcp/internal/store"
 	"qie-mcp/internal/testkit/exports"
 	"qie-mcp/internal/testkit/pgtest"
+	"qie-mcp/internal/visibility"
 )
 
 // Path returns a path within the repository.
@@ -68,6 +70,15 @@ func Import(t testing.TB, url string, files ...importer.File) {
 	defer writer.Close()
 	_, err = importer.Import(context.Background(), writer, files, importer.Options{Force: true})
 	Must(t, err)
+}
+
+// StoreDigests does what the command import does after its import.
+func StoreDigests(t testing.TB, url string) {
+	t.Helper()
+	database, err := store.Open(context.Background(), url)
+	Must(t, err)
+	defer database.Close()
+	Must(t, visibility.StoreDigests(context.Background(), database, catalog.Builtin()))
 }
 
 // Start serves the files from a new database, with the zero Options.

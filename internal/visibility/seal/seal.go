@@ -1,5 +1,5 @@
-// Package seal authenticates the opaque strings that clients carry between calls: cursors, ranges
-// and revisions. The same input gives the same string on every replica.
+// Package seal authenticates what leaves the server and comes back: cursors, ranges, revisions and
+// stored digests. The same input gives the same string on every replica.
 package seal
 
 import (
@@ -35,25 +35,39 @@ func (k *Key) tag(payload []byte, scope []string) []byte {
 	mac := k.macs.Get().(hash.Hash)
 	defer k.macs.Put(mac)
 	mac.Reset()
-	mac.Write(append(append(message, 0), payload...))
+	mac.Write(append(message, 0))
+	mac.Write(payload)
 	return mac.Sum(message[:0])[:tagSize]
 }
 
 // Tag returns a short string that depends on every part and reveals none.
 func (k *Key) Tag(parts ...string) string { return encoding.EncodeToString(k.tag(nil, parts)) }
 
+// Sign puts a tag before a payload, which then verifies only under the same scope.
+func (k *Key) Sign(scope []string, payload []byte) []byte {
+	return append(k.tag(payload, scope), payload...)
+}
+
+// Verify returns the payload of what Sign made under the same scope, or nil.
+func (k *Key) Verify(scope []string, signed []byte) []byte {
+	if len(signed) < tagSize || !hmac.Equal(signed[:tagSize], k.tag(signed[tagSize:], scope)) {
+		return nil
+	}
+	return signed[tagSize:]
+}
+
 // Seal packs fields into a string that opens only under the same scope. The fields are not
 // encrypted, so they must be ones that the client may see, and they must not hold U+0000.
 func (k *Key) Seal(scope []string, fields ...string) string {
-	payload := []byte(strings.Join(fields, "\x00"))
-	return encoding.EncodeToString(append(k.tag(payload, scope), payload...))
+	return encoding.EncodeToString(k.Sign(scope, []byte(strings.Join(fields, "\x00"))))
 }
 
 // Open returns the fields of a string that Seal made under the same scope, or nil.
 func (k *Key) Open(scope []string, sealed string) []string {
-	data, err := encoding.DecodeString(sealed)
-	if err != nil || len(data) < tagSize || !hmac.Equal(data[:tagSize], k.tag(data[tagSize:], scope)) {
+	signed, err := encoding.DecodeString(sealed)
+	payload := k.Verify(scope, signed)
+	if err != nil || payload == nil {
 		return nil
 	}
-	return strings.Split(string(data[tagSize:]), "\x00")
+	return strings.Split(string(payload), "\x00")
 }

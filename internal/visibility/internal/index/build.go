@@ -95,8 +95,7 @@ func (s *State) loadAll(ctx context.Context) error {
 func (s *State) missingBatches() <-chan []*Entry {
 	var all [][]*Entry
 	for _, table := range s.tables {
-		missing := slices.DeleteFunc(slices.Clone(table.all), func(entry *Entry) bool { return entry.Digest() != nil })
-		all = slices.AppendSeq(all, slices.Chunk(missing, loadBatch))
+		all = slices.AppendSeq(all, slices.Chunk(undigested(table.all), loadBatch))
 	}
 	batches := make(chan []*Entry, len(all))
 	for _, batch := range all {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"qie-mcp/internal/analysis/digest"
@@ -55,32 +56,52 @@ func (s *State) Body(ctx context.Context, entry *Entry) (doc.Value, error) {
 	return store.ParseBody(bodies[entry.row]), err
 }
 
-// Load digests those of some entries of one type that are not yet.
+// Load gives a digest to those of some entries of one type that have none yet.
 func (s *State) Load(ctx context.Context, entries ...*Entry) error {
-	var rows []*store.Row
 	for _, entry := range entries {
 		if body := entry.body.Load(); body != nil {
-			s.digest(entry, *body)
-		} else if entry.Digest() == nil {
-			rows = append(rows, entry.row)
+			s.setDigest(entry, *body)
 		}
 	}
-	if len(rows) == 0 {
+	if err := s.loadStored(ctx, undigested(entries)); err != nil {
+		return err
+	}
+	entries = undigested(entries)
+	if len(entries) == 0 {
 		return nil
 	}
-	bodies, err := s.index.Store.Bodies(ctx, s.snapshot, rows)
+	bodies, err := s.index.Store.Bodies(ctx, s.snapshot, rowsOf(entries))
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
 		if body := bodies[entry.row]; body != nil {
-			s.digest(entry, body)
+			s.setDigest(entry, body)
 		}
 	}
-	if len(bodies) < len(rows) {
+	if len(bodies) < len(entries) {
 		return ErrChanged
 	}
 	return nil
+}
+
+func undigested(entries []*Entry) []*Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(entry *Entry) bool { return entry.Digest() != nil })
+}
+
+func rowsOf(entries []*Entry) []*store.Row {
+	rows := make([]*store.Row, len(entries))
+	for i, entry := range entries {
+		rows[i] = entry.row
+	}
+	return rows
+}
+
+func (s *State) setDigest(entry *Entry, body []byte) {
+	if entry.Digest() == nil {
+		entry.digest.CompareAndSwap(nil, s.digest(entry.row, body))
+	}
+	entry.body.Store(nil)
 }
 
 // newDigest is a variable so that a test can make it fail.
@@ -89,27 +110,22 @@ var newDigest = digest.New
 // unreadableBody stands in for a body that cannot be read, or that broke the redaction. No catalog classes its one field.
 const unreadableBody = `{"unreadableBody":"withheld"}`
 
-func (s *State) digest(entry *Entry, body []byte) {
-	if entry.Digest() != nil {
-		return
-	}
-	row := entry.row
+func (s *State) digest(row *store.Row, body []byte) (d *digest.Digest) {
 	revision := s.Key.Tag(append([]string{"revision"}, row.RevisionFacts(body)...)...)
-	defer entry.body.Store(nil)
-	withhold := func(cause string) {
+	withhold := func(cause string) *digest.Digest {
 		s.index.Log.Error("cannot index an object, so its fields are withheld", "type", row.Type, "id", row.ID, "cause", cause)
 		stub := digest.New(s.index.Catalog, row.Type, revision, row.Assemble([]byte(unreadableBody)))
 		stub.IsStub = true
-		entry.digest.CompareAndSwap(nil, stub)
+		return stub
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			withhold(fmt.Sprintf("%T", cause)) // Only its type: its value could hold the object's text.
+			d = withhold(fmt.Sprintf("%T", cause)) // Only its type: its value could hold the object's text.
 		}
 	}()
-	if stored := row.Assemble(body); stored.Get("unreadableBody").Kind == doc.Null {
-		entry.digest.CompareAndSwap(nil, newDigest(s.index.Catalog, row.Type, revision, stored))
-	} else {
-		withhold("its body is no JSON object in UTF-8")
+	stored := row.Assemble(body)
+	if stored.Get("unreadableBody").Kind != doc.Null {
+		return withhold("its body is no JSON object in UTF-8")
 	}
+	return newDigest(s.index.Catalog, row.Type, revision, stored)
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,8 @@ func must(t *testing.T, err error) {
 
 func open(t *testing.T, config Config) *Index {
 	t.Helper()
-	if config.Catalog = catalog.Builtin(); config.Log == nil {
+	config.Catalog = cmp.Or(config.Catalog, catalog.Builtin())
+	if config.Log == nil {
 		config.Log = slog.New(slog.DiscardHandler)
 	}
 	x, err := Open(t.Context(), config)
