@@ -40,7 +40,7 @@ type Change struct {
 	// Differences is never empty. It starts with that of the whole object, if it came, went or moved.
 	Differences []compare.Difference
 
-	past store.Past
+	past *store.Past
 }
 
 // ChangeMark names a change by nothing but what the caller can see.
@@ -91,7 +91,7 @@ func (v *View) Changes(ctx context.Context, q ChangeQuery, limit int) (changes C
 func (v *View) narrowToObject(ctx context.Context, q ChangeQuery, filter *store.ChangeFilter, blind *BlindSpots) error {
 	if q.ID != "" {
 		key, err := v.findEver(ctx, q.Type, q.ID)
-		if filter.ID = key.ID; err == nil && v.withholdsHistory(v.currentVersion(key)) {
+		if filter.ID = key.ID; err == nil && v.withholdsHistory(key) {
 			blind.WithheldHistory = 1
 		}
 		return err
@@ -133,13 +133,12 @@ func (d *differ) listChanges(filter store.ChangeFilter, limit int) (changes []Ch
 	err = d.eachPast(d.ctx, filter, func(pasts []store.Past) (bool, error) {
 		for len(pasts) > 0 && len(changes) < limit && !d.OutOfTime() {
 			var pairs []*versionPair
-			var of []*store.Past
 			for ; len(pasts) > 0 && len(pairs) < min(pairsPerBatch, limit-len(changes)) && !d.stepIsLate(); pasts = pasts[1:] {
 				if pair := d.pairOf(&pasts[0], filter); pair != nil {
-					pairs, of = append(pairs, pair), append(of, &pasts[0])
+					pairs = append(pairs, pair)
 				}
 			}
-			found, err := d.changesAmong(pairs, of, filter.Type != "")
+			found, err := d.changesAmong(pairs, filter.Type != "")
 			if changes = append(changes, found...); err != nil {
 				return false, err
 			}
@@ -149,12 +148,12 @@ func (d *differ) listChanges(filter store.ChangeFilter, limit int) (changes []Ch
 	return changes, err
 }
 
-// changesAmong compares pairs, each of the state at the same position, and keeps those that differ.
-func (d *differ) changesAmong(pairs []*versionPair, of []*store.Past, withPermissions bool) (changes []Change, err error) {
+// changesAmong compares pairs and keeps those that differ.
+func (d *differ) changesAmong(pairs []*versionPair, withPermissions bool) (changes []Change, err error) {
 	if err := d.compare(pairs); err != nil {
 		return nil, err
 	}
-	for i, pair := range pairs {
+	for _, pair := range pairs {
 		differences := pair.result.Differences
 		if !withPermissions && pair.shown().Type == catalog.Zone {
 			differences = slices.DeleteFunc(slices.Clone(differences), isOfPermissions)
@@ -166,7 +165,7 @@ func (d *differ) changesAmong(pairs []*versionPair, of []*store.Past, withPermis
 		if err != nil {
 			return nil, err
 		}
-		changes = append(changes, Change{subject, of[i].At, differences, *of[i]})
+		changes = append(changes, Change{subject, pair.past.At, differences, pair.past})
 	}
 	return changes, nil
 }
@@ -187,7 +186,7 @@ func (d *differ) pairOf(past *store.Past, filter store.ChangeFilter) *versionPai
 	if filter.Type == "" && (past.Type == catalog.User || past.Type == catalog.Role) {
 		return nil
 	}
-	pair := &versionPair{before: visible(past.Previous), after: visible(&past.State), times: [2]time.Time{past.At, past.At}}
+	pair := &versionPair{before: visible(past.Previous), after: visible(&past.State), times: [2]time.Time{past.At, past.At}, past: past}
 	isWanted := func(s *version) bool {
 		return s != nil && cmp.Or(filter.ZoneID, s.facts[0].ZoneID) == s.facts[0].ZoneID
 	}

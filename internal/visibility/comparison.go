@@ -1,6 +1,7 @@
 package visibility
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -47,7 +48,7 @@ func (v *View) Compare(ctx context.Context, q CompareQuery, visit func(Subject, 
 	}
 	start := 0
 	if q.From != nil {
-		start, _ = slices.BinarySearchFunc(pairs, q.From, func(p placedPair, from *Position) int { return p.position.Compare(from) })
+		start, _ = slices.BinarySearchFunc(pairs, q.From, func(p *versionPair, from *Position) int { return p.position.Compare(from) })
 	}
 	d := v.newDiffer(ctx, false)
 	done, wanted := 0, len(pairs)-start
@@ -55,14 +56,10 @@ func (v *View) Compare(ctx context.Context, q CompareQuery, visit func(Subject, 
 		if done > 0 && v.OutOfTime() {
 			break
 		}
-		unplaced := make([]*versionPair, len(batch))
-		for i := range batch {
-			unplaced[i] = &batch[i].versionPair
-		}
-		if err := d.compare(unplaced); err != nil {
+		if err := d.compare(batch); err != nil {
 			return c, err
 		}
-		for _, pair := range unplaced {
+		for _, pair := range batch {
 			c.count(pair, q.Type)
 			if done++; done <= wanted {
 				subject, err := d.subject(pair.shown())
@@ -97,13 +94,8 @@ func (c *Comparison) count(pair *versionPair, compared catalog.Type) {
 	add(&c.BlindSpots.WithheldFields, pair.result.SkippedField)
 }
 
-type placedPair struct {
-	versionPair
-	position Position
-}
-
 // pairUp finds both sides, and matches what is in them.
-func (v *View) pairUp(ctx context.Context, q CompareQuery, blind *BlindSpots) ([]placedPair, error) {
+func (v *View) pairUp(ctx context.Context, q CompareQuery, blind *BlindSpots) ([]*versionPair, error) {
 	times := [2]time.Time{q.Since, q.Until}
 	wantsHistory := !q.Since.IsZero() || !q.Until.IsZero()
 	var named [2]*version
@@ -117,7 +109,7 @@ func (v *View) pairUp(ctx context.Context, q CompareQuery, blind *BlindSpots) ([
 			}
 			if key != earlier && q.Type == catalog.Zone {
 				v.countWithheld(Scope{Types: catalog.ZoneTypes, ZoneID: key.ID}, wantsHistory, blind)
-			} else if key != earlier && wantsHistory && v.withholdsHistory(v.currentVersion(key)) {
+			} else if key != earlier && wantsHistory && v.withholdsHistory(key) {
 				blind.WithheldHistory++
 			}
 		}
@@ -131,10 +123,10 @@ func (v *View) pairUp(ctx context.Context, q CompareQuery, blind *BlindSpots) ([
 	if v.isLate {
 		return nil, ErrOutOfTime // half a side would read as many objects added or removed
 	}
-	var pairs []placedPair
+	var pairs []*versionPair
 	add := func(before, after *version) {
-		if pair := (versionPair{before: before, after: after, times: times}); pair.shown() != nil {
-			pairs = append(pairs, placedPair{pair, Subject{version: pair.shown()}.Position()})
+		if shown := cmp.Or(after, before); shown != nil {
+			pairs = append(pairs, &versionPair{before: before, after: after, times: times, position: shown.position()})
 		}
 	}
 	add(named[0], named[1])
@@ -147,7 +139,7 @@ func (v *View) pairUp(ctx context.Context, q CompareQuery, blind *BlindSpots) ([
 	for _, pair := range compare.Match(identities(within[0]), identities(within[1])) {
 		add(at(within[0], pair.Before), at(within[1], pair.After))
 	}
-	slices.SortFunc(pairs, func(a, b placedPair) int { return a.position.Compare(&b.position) })
+	slices.SortFunc(pairs, func(a, b *versionPair) int { return a.position.Compare(&b.position) })
 	return pairs, nil
 }
 

@@ -8,16 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"qie-mcp/internal/analysis/compare"
 	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/policy"
 	"qie-mcp/internal/redact/mask"
 	"qie-mcp/internal/store"
 	"qie-mcp/internal/visibility/internal/index"
 )
-
-// endOfTime is later than every state.
-var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // version is a state of an object that the caller may read: a past one, or the current one.
 type version struct {
@@ -37,6 +33,8 @@ func (s *version) shownName() string {
 	}
 	return mask.Text(s.Name).Text
 }
+
+func (s *version) position() Position { return NewPosition(s.Type, "", s.shownName(), s.ID) }
 
 func pastFacts(s *store.State) policy.Object {
 	object := policy.Object{Type: string(s.Type), ID: s.ID, Name: s.Name, ZoneID: s.ZoneID, Environment: s.Environment, Exists: true}
@@ -186,38 +184,9 @@ func (v *View) eachPast(ctx context.Context, filter store.ChangeFilter, visit fu
 	}
 }
 
-// Subject is an object, perhaps gone, that a change or a difference is of. The caller may read it.
-type Subject struct {
-	view    *View
-	version *version
-	zone    ZoneRef
-}
-
-// ZoneRef is a zone as a result names it. Its name is empty where a policy shows an object and not its zone.
-type ZoneRef struct{ ID, Name, Environment string }
-
-// Show returns the subject and its zone for a result, and notes them for the audit log.
-func (s Subject) Show() (Ref, ZoneRef) {
-	if s.zone.Name != "" {
-		s.view.discloseRef(Ref{catalog.Zone, s.zone.ID, s.zone.Name})
-	}
-	return s.view.discloseRef(Ref{s.version.Type, s.version.ID, s.version.shownName()}), s.zone
-}
-
-// ShowTargets notes for the audit log the objects that a difference names.
-func (s Subject) ShowTargets(d *compare.Difference) {
-	for _, target := range d.Targets {
-		s.view.discloseRef(Ref(target))
-	}
-}
-
-// Position returns the subject's place among those of one comparison.
-func (s Subject) Position() Position {
-	return NewPosition(s.version.Type, "", s.version.shownName(), s.version.ID)
-}
-
-// withholdsHistory reports whether a current version, which may be nil, can be read only as it is now.
-func (v *View) withholdsHistory(current *version) bool {
+// withholdsHistory reports whether an object can be read only as it is now.
+func (v *View) withholdsHistory(key store.RecordKey) bool {
+	current := v.currentVersion(key)
 	return current != nil && !allows(v.decide(policy.ReadHistory, current.facts[0]))
 }
 

@@ -1,16 +1,12 @@
 package compare
 
 import (
-	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"qie-mcp/internal/catalog"
-	"qie-mcp/internal/redact"
 	"qie-mcp/internal/text/doc"
-	"qie-mcp/internal/text/lines"
 )
 
 // Change says what happened to an object, or to a part of one.
@@ -91,80 +87,4 @@ func (d *Difference) Fields() []doc.Field {
 	add(d.Diff != "", "diff", doc.NewString(d.Diff))
 	add(d.Withheld, "withheld", doc.NewBool(true))
 	return fields
-}
-
-// Sentence says the difference in a line, with the whole of each value, such as "enabled: true → false".
-func (d *Difference) Sentence() string {
-	return d.describe(cmp.Or(d.Before.Text, brief(d.Before)), cmp.Or(d.After.Text, brief(d.After)))
-}
-
-func (d *Difference) describe(before, after string) string {
-	var what string
-	switch {
-	case d.Path == "" && d.Change == Moved:
-		return "zone: " + before + " → " + after
-	case d.Change != Changed && d.field == "":
-		return strings.TrimPrefix(d.Place+", "+string(d.Change), ", ")
-	case d.Change != Changed:
-		what = fmt.Sprintf("%s: %s %s", d.field, brief(firstGiven(d.After, d.Before)), d.Change)
-	case d.Withheld:
-		what = d.field + ", only in withheld text"
-	case d.Diff != "":
-		what = fmt.Sprintf("%s, +%d -%d lines", d.field, strings.Count(d.Diff, "\n+"), strings.Count(d.Diff, "\n-"))
-	default:
-		what = fmt.Sprintf("%s: %s → %s", d.field, before, after)
-	}
-	return d.within(what)
-}
-
-func (d *Difference) within(what string) string {
-	if d.label == "" {
-		return what
-	}
-	return redact.Place(d.label, doc.Value{}) + ": " + what
-}
-
-func firstGiven(a, b doc.Value) doc.Value {
-	if a.Kind == doc.Null {
-		return b
-	}
-	return a
-}
-
-// briefBytes is how much of a value a summary quotes.
-const briefBytes = 60
-
-// briefly leaves out the start that two long texts share, so that what is quoted differs.
-func briefly(before, after doc.Value) (string, string) {
-	shared := 0
-	for shared < min(len(before.Text), len(after.Text)) && before.Text[shared] == after.Text[shared] {
-		shared++
-	}
-	if max(len(before.Text), len(after.Text)) > briefBytes && shared > briefBytes/2 {
-		start := lines.RuneStart(before.Text, shared-briefBytes/4)
-		before.Text, after.Text = "…"+before.Text[start:], "…"+after.Text[start:]
-	}
-	return brief(before), brief(after)
-}
-
-func brief(value doc.Value) string {
-	switch {
-	case value.IsEmpty():
-		return "(none)"
-	case value.IsScalar():
-		return lines.Shorten(value.Text, briefBytes)
-	case redact.IsSecret(value):
-		return "(secret " + value.Fields[0].Value.Text + ")"
-	case redact.IsOmitted(value):
-		return "(" + value.Fields[0].Value.Text + ")"
-	case value.Get("permissions").Kind == doc.List:
-		return brief(value.Get("name")) + " (" + brief(value.Get("permissions")) + ")"
-	case value.Kind == doc.Object:
-		return brief(firstGiven(value.Get("name"), firstGiven(value.Get("index"), doc.NewString("{…}"))))
-	}
-	items := make([]string, len(value.Items))
-	for i, item := range value.Items {
-		items[i] = brief(item)
-	}
-	return lines.Shorten(strings.Join(items, ", "), briefBytes)
 }

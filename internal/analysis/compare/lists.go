@@ -32,22 +32,22 @@ func (i item) title() string {
 
 func (i item) kind() string { return i.Get("$kind").Text + i.Get("nodeType").Text }
 
-// spot is a node's index, and anything else's position.
-func (i item) spot() string { return cmp.Or(i.Get("index").Text, strconv.Itoa(i.position)) + "\x00" }
+// number is a node's index, and anything else's position.
+func (i item) number() string { return cmp.Or(i.Get("index").Text, strconv.Itoa(i.position)) + "\x00" }
 
 // lists compares nodes, functions and the like, so that one inserted among them is one difference.
 func (r *run) lists(at place, field *catalog.Field, before, after part) {
 	m := newMatcher(before.items(), after.items())
 	m.by(func(i item) string { return i.Get("id").Text })
-	m.by(func(i item) string { return i.spot() + r.signature(i.part) })
+	m.by(func(i item) string { return i.number() + r.signature(i.part) })
 	m.by(func(i item) string { return r.signature(i.part) })
-	m.by(func(i item) string { return i.spot() + i.title() })
+	m.by(func(i item) string { return i.number() + i.title() })
 	m.by(item.title)
 	m.by(func(i item) string {
 		if i.Get("id").Text != "" {
 			return "" // another id and another title make another item
 		}
-		return i.spot() + i.kind()
+		return i.number() + i.kind()
 	})
 	pairs, inOrder := m.pairs(), m.inOrder()
 	for _, pair := range pairs {
@@ -98,22 +98,6 @@ func (r *run) lone(at place, change Change, before, after part) {
 	}
 	d.Diff = unifiedDiff(texts[0], texts[1])
 	r.add(at, d)
-}
-
-// walk visits the scalars, placeholders and holes within a part, but for ids.
-func (p part) walk(visit func(leaf part)) {
-	if p.IsScalar() || redact.IsPlaceholder(p.Value) || p.side.HoleAt(p.Value) != nil {
-		visit(p)
-		return
-	}
-	for _, i := range p.items() {
-		i.walk(visit)
-	}
-	for _, field := range p.Fields {
-		if field.Name != "id" {
-			p.child(field.Name, field.Value).walk(visit)
-		}
-	}
 }
 
 // signature is the same for items that show the same but for ids. It holds nothing that the caller

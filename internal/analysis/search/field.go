@@ -13,7 +13,6 @@ import (
 	"github.com/suyashkumar/dicom/pkg/tag"
 
 	"qie-mcp/internal/analysis/search/bloom"
-	"qie-mcp/internal/text/lines"
 )
 
 // Field is an HL7 field or a DICOM tag, which is found however it is spelled.
@@ -30,9 +29,6 @@ type Field struct {
 	group   literal
 	element string
 }
-
-// ErrNotAField refuses a text that is no spelling of a field.
-var ErrNotAField = errors.New("not an HL7 field or a DICOM tag")
 
 var (
 	segmentName = regexp.MustCompile(`^[A-Z][A-Z0-9]{2}`)
@@ -55,7 +51,7 @@ func ParseField(spelling string) (*Field, error) {
 	if info, err := tag.FindByKeyword(spelling); err == nil && spelling != "" {
 		return newTag(info.Tag), nil
 	}
-	return nil, ErrNotAField
+	return nil, errors.New("not an HL7 field or a DICOM tag")
 }
 
 func newTag(t tag.Tag) *Field {
@@ -234,14 +230,4 @@ func (f *Field) keywordSpans(text string) iter.Seq[Span] {
 			}
 		}
 	}
-}
-
-// Excerpt returns the line of a text that holds an offset, or the part of it around there.
-func Excerpt(text string, offset int) string {
-	const reach = 4 * ExcerptBytes // A line may be megabytes long, and match throughout.
-	from := lines.RuneStart(text, max(0, offset-reach))
-	text, offset = text[from:lines.RuneStart(text, min(len(text), offset+reach))], offset-from
-	start := lines.Start(text, offset)
-	end, _ := lines.End(text, offset)
-	return excerpt(text[start:end], offset-start)
 }

@@ -119,3 +119,13 @@ func excerpt(line string, offset int) string {
 	}
 	return "…" + lines.Shorten(line[lines.RuneStart(line, offset-leadBytes):], ExcerptBytes)
 }
+
+// Excerpt returns the line of a text that holds an offset, or the part of it around there.
+func Excerpt(text string, offset int) string {
+	const reach = 4 * ExcerptBytes // A line may be megabytes long, and match throughout.
+	from := lines.RuneStart(text, max(0, offset-reach))
+	text, offset = text[from:lines.RuneStart(text, min(len(text), offset+reach))], offset-from
+	start := lines.Start(text, offset)
+	end, _ := lines.End(text, offset)
+	return excerpt(text[start:end], offset-start)
+}

@@ -22,6 +22,9 @@ type versionPair struct {
 	before, after *version
 	// times are when each side's references are followed. The zero time is now.
 	times [2]time.Time
+	// past is the change that it stands for in a list of changes, and position its place in a comparison.
+	past     *store.Past
+	position Position
 	// result is set by differ.compare, unless either side isUnreadable. It is shared, so it must not be changed in place.
 	result       compare.Result
 	isUnreadable bool
@@ -75,14 +78,14 @@ func (d *differ) compare(pairs []*versionPair) error {
 			jobs = append(jobs, d.newJob(pair))
 		}
 	}
-	jobs, err := d.settle(jobs, d.recall)
+	jobs, err := d.tryAll(jobs, d.fromCache)
 	if err != nil {
 		return err
 	}
 	if jobs, err = d.load(jobs); err != nil {
 		return err
 	}
-	if _, err := d.settle(jobs, d.run); err != nil {
+	if _, err := d.tryAll(jobs, d.run); err != nil {
 		return err
 	}
 	for _, pair := range pairs {
@@ -99,9 +102,9 @@ func (d *differ) newJob(pair *versionPair) *job {
 	return &job{pair, c, newComparedKey(pair, &c)}
 }
 
-// settle returns the jobs for which try fails. Which past references matter shows only in trying, so
+// tryAll returns the jobs for which try fails. Which past references matter shows only in trying, so
 // a job that meets one not yet looked up is tried again, after one query for all.
-func (d *differ) settle(jobs []*job, try func(*job) (succeeded bool)) (failed []*job, err error) {
+func (d *differ) tryAll(jobs []*job, try func(*job) (succeeded bool)) (failed []*job, err error) {
 	for len(jobs) > 0 && err == nil {
 		jobs = slices.DeleteFunc(jobs, func(j *job) bool {
 			d.missed = false
@@ -115,8 +118,8 @@ func (d *differ) settle(jobs []*job, try func(*job) (succeeded bool)) (failed []
 	return failed, err
 }
 
-// recall takes a cached result, if each reference that it followed reads the same to this caller now.
-func (d *differ) recall(j *job) bool {
+// fromCache takes a cached result, if each reference that it followed reads the same to this caller now.
+func (d *differ) fromCache(j *job) bool {
 	cached, holds := d.site.compared.get().GetIfPresent(j.key)
 	if !holds {
 		return false
@@ -246,35 +249,4 @@ func (d *differ) addWholeChange(pair *versionPair) error {
 	}
 	pair.result.Differences = slices.Concat([]compare.Difference{whole}, pair.result.Differences)
 	return nil
-}
-
-// zoneOf names a version's zone as it is now, or else was last.
-func (d *differ) zoneOf(s *version) (ZoneRef, error) {
-	zone := ZoneRef{ID: s.facts[0].ZoneID, Environment: s.Environment}
-	name, isKnown := d.zones[zone.ID]
-	if !isKnown && zone.ID != "" {
-		key := store.RecordKey{Type: catalog.Zone, ID: zone.ID}
-		found := d.currentVersion(key)
-		if d.state.Table(catalog.Zone).ByID(zone.ID) == nil {
-			moment := store.Moment{RecordKey: key, At: endOfTime}
-			pasts, err := d.state.StatesAt(d.ctx, moment)
-			if err != nil {
-				return zone, err
-			}
-			if past, exists := pasts[moment]; exists {
-				found = d.pastVersion(past.Previous, &past.Last)
-			}
-		}
-		if found != nil {
-			name = found.shownName()
-		}
-		d.zones[zone.ID] = name
-	}
-	zone.Name = name
-	return zone, nil
-}
-
-func (d *differ) subject(s *version) (Subject, error) {
-	zone, err := d.zoneOf(s)
-	return Subject{d.View, s, zone}, err
 }
