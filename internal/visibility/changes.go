@@ -154,9 +154,9 @@ func (d *differ) changesAmong(pairs []*versionPair, withPermissions bool) (chang
 		return nil, err
 	}
 	for _, pair := range pairs {
-		differences := pair.result.Differences
+		differences := pair.differences()
 		if !withPermissions && pair.shown().Type == catalog.Zone {
-			differences = slices.DeleteFunc(slices.Clone(differences), isOfPermissions)
+			differences = slices.DeleteFunc(differences, isOfPermissions)
 		}
 		if len(differences) == 0 {
 			continue

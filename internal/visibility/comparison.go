@@ -67,7 +67,7 @@ func (v *View) Compare(ctx context.Context, q CompareQuery, visit func(Subject, 
 					return c, err
 				}
 				if c.Finished = &subject; len(pair.result.Differences) > 0 {
-					visit(subject, pair.result.Differences)
+					visit(subject, pair.differences())
 				}
 			}
 			pair.result = compare.Result{}

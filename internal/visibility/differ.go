@@ -25,12 +25,21 @@ type versionPair struct {
 	// past is the change that it stands for in a list of changes, and position its place in a comparison.
 	past     *store.Past
 	position Position
-	// result is set by differ.compare, unless either side isUnreadable. It is shared, so it must not be changed in place.
+	// result is set by differ.compare, unless either side isUnreadable. It is shared with the cache.
 	result       compare.Result
 	isUnreadable bool
 }
 
 func (p *versionPair) shown() *version { return cmp.Or(p.after, p.before) }
+
+// differences returns a copy for a caller, who must not reach the cache through it.
+func (p *versionPair) differences() []compare.Difference {
+	copies := slices.Clone(p.result.Differences)
+	for i, d := range copies {
+		copies[i].Before, copies[i].After, copies[i].Targets = d.Before.Clone(), d.After.Clone(), slices.Clone(d.Targets)
+	}
+	return copies
+}
 
 func (p *versionPair) isOneObject() bool { return p.before.lastID == p.after.lastID }
 
