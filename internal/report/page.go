@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
+	"qie-mcp/internal/analysis"
 	"qie-mcp/internal/analysis/mermaid"
 	"qie-mcp/internal/report/drawing"
 	"qie-mcp/internal/text/instant"
@@ -82,16 +82,18 @@ func words(name string) string {
 	return spelledOut.Replace(strings.ToLower(wordStart.ReplaceAllString(name, " $0")))
 }
 
+const dateLayout = "2006-01-02 15:04"
+
 func date(text string) string {
 	at, err := instant.Parse(text)
 	if err != nil {
 		return text
 	}
-	return at.UTC().Format("2006-01-02 15:04")
+	return at.UTC().Format(dateLayout)
 }
 
 // Made returns when the report was made.
-func (s *survey) Made() string { return date(s.Now.Format(time.RFC3339)) }
+func (s *survey) Made() string { return s.Now.UTC().Format(dateLayout) }
 
 // Scope names what the report is of.
 func (s *survey) Scope() string {
@@ -119,16 +121,10 @@ func (e endpoint) Address() string {
 	if e.FilePath != "" {
 		return e.FilePath
 	}
-	host := e.Host
-	if host == "" && e.Direction == "connect" {
-		host = "(unknown host)"
-	} else if strings.Contains(host, ":") {
-		host = "[" + host + "]"
+	if e.Host == "" && e.Direction == "connect" {
+		e.Host = "(unknown host)"
 	}
-	if e.Port != 0 {
-		host += ":" + number(e.Port)
-	}
-	return strings.TrimSpace(host + " " + e.AETitle)
+	return analysis.AddressWords(e.Host, e.Port, e.AETitle)
 }
 
 // Settings says a channel's error handling, but for what is left to QIE's defaults.
@@ -178,7 +174,7 @@ func (s *survey) FindingsByCheck() []finding {
 func (c *channel) CachePartners() (partners []link) {
 	for _, each := range c.SharedCache {
 		i := slices.IndexFunc(partners, func(p link) bool {
-			return p.Named == each.Named && p.Access == each.Access && p.certainty == each.certainty
+			return p.Named == each.Named && p.Access == each.Access && p.Certainty == each.Certainty
 		})
 		if i < 0 {
 			partners = append(partners, each)

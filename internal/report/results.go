@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 
+	"qie-mcp/internal/analysis"
 	"qie-mcp/internal/store"
 )
 
@@ -44,19 +45,6 @@ func (c Cuts) More(list string, shown int) int {
 	return 0
 }
 
-type certainty struct{ Possible, Inactive bool }
-
-// Doubt is empty for what is definite.
-func (c certainty) Doubt() string {
-	switch {
-	case c.Inactive:
-		return "inactive"
-	case c.Possible:
-		return "possibly"
-	}
-	return ""
-}
-
 type location struct {
 	Zone            zoneName
 	Channel, Object Named
@@ -73,21 +61,12 @@ func (l location) Owner() Named {
 }
 
 type siteResult struct {
-	Zones []struct {
-		zoneName
-		Channels int
-	}
+	Zones    []zoneName
 	Channels []struct {
 		ID   string
 		From []string
 	}
 	Mermaid string
-}
-
-type zoneResult struct {
-	Description string
-	ExportedAt  string
-	ImportedAt  string
 }
 
 type channelResult struct {
@@ -118,25 +97,25 @@ type node struct {
 }
 
 type target struct {
-	Target, Via, Protocol string
-	TLS                   *bool
-	certainty
+	Target, Via string
+	TLS         *bool
+	analysis.Certainty
 }
 
 type link struct {
 	Named
 	Key, Access string
-	certainty
+	analysis.Certainty
 }
 
 type endpoint struct {
 	location
 	Direction, Protocol, Host, AETitle, FilePath, Via string
 	Port                                              int
-	TLS, Enabled                                      *bool
+	TLS                                               *bool
 	Connection, Certificate                           Named
 	Channels, PossibleChannels                        []Named
-	certainty
+	analysis.Certainty
 	Cuts
 }
 

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"qie-mcp/internal/analysis"
 )
 
 // formula is a sign that starts one: at the start of a cell, or of what an Excel that splits at
@@ -44,13 +46,6 @@ func number(n int) string {
 	return strconv.Itoa(n)
 }
 
-func withDoubt(text, doubt string) string {
-	if doubt == "" {
-		return text
-	}
-	return text + " (" + doubt + ")"
-}
-
 func joined[T any](items []T, words func(T) string) string {
 	texts := make([]string, len(items))
 	for i, item := range items {
@@ -73,8 +68,8 @@ func (s *survey) channelRows() [][]string {
 	for _, c := range s.Channels {
 		rows = append(rows, []string{
 			c.Zone.String(), c.Channel.Name, c.Channel.ID, c.Status, yesOrNo(c.Enabled), c.Source.MessageType, strings.Join(c.From, ", "),
-			joined(c.Targets, func(t target) string { return withDoubt(t.Target, t.Doubt()) }),
-			joined(c.FedBy, func(l link) string { return withDoubt(l.Name, l.Doubt()) }), c.Description,
+			joined(c.Targets, func(t target) string { return t.WithCaveat(t.Target) }),
+			joined(c.FedBy, func(l link) string { return l.WithCaveat(l.Name) }), c.Description,
 		})
 	}
 	return rows
@@ -89,7 +84,7 @@ func (s *survey) endpointRows() [][]string {
 		owner := e.Owner()
 		rows = append(rows, []string{
 			e.Zone.String(), owner.Type, owner.Name, owner.ID, e.Direction, e.Protocol, e.Host, number(e.Port), e.AETitle, e.FilePath, e.Secured(),
-			e.Certificate.Name, e.Connection.Name, e.Via, e.Doubt(), e.Place, e.Path, number(e.Line),
+			e.Certificate.Name, e.Connection.Name, e.Via, e.Caveat(), e.Place, e.Path, number(e.Line),
 			names(e.Channels, "channels", e.Cuts), names(e.PossibleChannels, "possibleChannels", e.Cuts),
 		})
 	}
@@ -108,17 +103,17 @@ func (s *survey) findingRows() [][]string {
 	rows := [][]string{{"Check", "Zone", "Type", "Name", "Id", "Place", "Path", "Line", "Message", "Doubt", "Related"}}
 	for _, f := range s.Findings {
 		owner := f.Owner()
-		rows = append(rows, []string{f.Check, f.Zone.String(), owner.Type, owner.Name, owner.ID, f.Place, f.Path, number(f.Line), f.Message, f.Doubt(), f.Related()})
+		rows = append(rows, []string{f.Check, f.Zone.String(), owner.Type, owner.Name, owner.ID, f.Place, f.Path, number(f.Line), f.Message, f.Caveat(), f.Related()})
 	}
 	return rows
 }
 
-// Doubt is empty for a finding that is certain, in a place that can run.
-func (f finding) Doubt() string {
+// Caveat is empty for a finding that is certain, in a place that can run.
+func (f finding) Caveat() string {
 	if f.Certain != nil && !*f.Certain {
 		return "not certain"
 	}
-	return certainty{Inactive: f.Inactive}.Doubt()
+	return analysis.Certainty{Inactive: f.Inactive}.Caveat()
 }
 
 // Related names the other channels of a port clash, or the users of a certificate.

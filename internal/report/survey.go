@@ -35,7 +35,7 @@ type survey struct {
 
 type zone struct {
 	zoneName
-	zoneResult
+	Description, ExportedAt, ImportedAt string
 	// Map is empty when the site's own says the same.
 	Map      string
 	Channels []*channel
@@ -99,8 +99,8 @@ func (s *survey) gatherSite() error {
 		if page.Mermaid != "" {
 			s.Map = page.Mermaid
 		}
-		for _, each := range page.Zones {
-			s.Zones = append(s.Zones, &zone{zoneName: each.zoneName})
+		for _, name := range page.Zones {
+			s.Zones = append(s.Zones, &zone{zoneName: name})
 		}
 		for _, row := range page.Channels {
 			s.Channels = append(s.Channels, &channel{channelResult{Channel: Named{ID: row.ID}}, row.From, len(s.Channels) + 1})
@@ -141,7 +141,7 @@ func (s *survey) gatherZones() error {
 		err := pages(s, "get_object", arguments{"type": "zone", "id": z.ID}, func(fields *map[string]any, _ coverage) bool {
 			// A field that the policy omits is a placeholder, and no text.
 			text := func(name string) string { value, _ := (*fields)[name].(string); return value }
-			z.zoneResult = zoneResult{text("description"), text("$exportedAt"), text("$importedAt")}
+			z.Description, z.ExportedAt, z.ImportedAt = text("description"), text("$exportedAt"), text("$importedAt")
 			return false
 		})
 		if err == nil && s.Zone == "" && len(z.Channels) > 0 {

@@ -9,32 +9,32 @@ import (
 	"qie-mcp/internal/analysis/mermaid"
 )
 
-// spot is a point by how far it is along the chart's direction, and across it.
-type spot struct{ along, across float64 }
+// position is a point by how far it is along the chart's direction, and across it.
+type position struct{ along, across float64 }
 
-func (c *canvas) spotAt(x, y float64) spot {
+func (c *canvas) positionOf(x, y float64) position {
 	if c.Sideways {
-		return spot{x, y}
+		return position{x, y}
 	}
-	return spot{y, x}
+	return position{y, x}
 }
 
-func (c *canvas) point(s spot) (x, y float64) {
-	swapped := c.spotAt(s.along, s.across)
+func (c *canvas) point(p position) (x, y float64) {
+	swapped := c.positionOf(p.along, p.across)
 	return swapped.along, swapped.across
 }
 
 func (c *canvas) measureRanks() {
 	c.depths = map[float64]float64{}
-	add := func(middle, size spot) {
+	add := func(middle, size position) {
 		c.depths[math.Round(middle.along)] = max(c.depths[math.Round(middle.along)], size.along)
 	}
 	for _, n := range c.layout.Nodes {
-		add(c.spotAt(n.X, n.Y), c.spotAt(n.Width, n.Height))
+		add(c.positionOf(n.X, n.Y), c.positionOf(n.Width, n.Height))
 	}
 	for i, arrow := range c.Arrows {
 		if at := c.layout.Edges[i]; arrow.Label != "" {
-			add(c.spotAt(at.X, at.Y), c.spotAt(textWidth(arrow.Label)*noteScale, lineHeight))
+			add(c.positionOf(at.X, at.Y), c.positionOf(textWidth(arrow.Label)*noteScale, lineHeight))
 		}
 	}
 }
@@ -75,32 +75,32 @@ func (c *canvas) stops(arrow mermaid.Arrow, route dagro.EdgeLayout) (stops []dag
 // It returns where it ends, and a point just before.
 func (c *canvas) traceRoute(from, to dagro.NodeLayout, between []dagro.Point) (tip, before dagro.Point) {
 	const headLength = 6
-	start, end := c.spotAt(from.X, from.Y), c.spotAt(to.X, to.Y)
+	start, end := c.positionOf(from.X, from.Y), c.positionOf(to.X, to.Y)
 	sign := float64(cmp.Compare(end.along, start.along))
-	halfDepth := func(s spot) float64 { return sign * c.depths[math.Round(s.along)] / 2 }
+	halfDepth := func(p position) float64 { return sign * c.depths[math.Round(p.along)] / 2 }
 	trace := func(command string, along, across float64) {
-		x, y := c.point(spot{along, across})
+		x, y := c.point(position{along, across})
 		c.write("%s%.0f %.0f", command, x, y)
 	}
-	at := spot{start.along + halfDepth(start), start.across}
+	at := position{start.along + halfDepth(start), start.across}
 	bendTo := func(along, across float64) {
 		trace("C", (at.along+along)/2, at.across)
 		trace(" ", (at.along+along)/2, across)
 		trace(" ", along, across)
 	}
-	trace("M", start.along+sign*c.spotAt(from.Width, from.Height).along/2, start.across)
+	trace("M", start.along+sign*c.positionOf(from.Width, from.Height).along/2, start.across)
 	trace("L", at.along, at.across)
 	for _, p := range between {
-		if next := c.spotAt(p.X, p.Y); halfDepth(next) != 0 {
+		if next := c.positionOf(p.X, p.Y); halfDepth(next) != 0 {
 			bendTo(next.along-halfDepth(next), next.across)
-			at = spot{next.along + halfDepth(next), next.across}
+			at = position{next.along + halfDepth(next), next.across}
 			trace("L", at.along, at.across)
 		}
 	}
 	bendTo(end.along-halfDepth(end)-sign*headLength, end.across)
-	end.along -= sign * c.spotAt(to.Width, to.Height).along / 2
+	end.along -= sign * c.positionOf(to.Width, to.Height).along / 2
 	trace("L", end.along, end.across)
 	tip.X, tip.Y = c.point(end)
-	before.X, before.Y = c.point(spot{end.along - sign, end.across})
+	before.X, before.Y = c.point(position{end.along - sign, end.across})
 	return tip, before
 }
