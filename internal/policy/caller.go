@@ -46,7 +46,18 @@ type Class struct {
 	decided []uint16
 	// forAll holds, for a question without id and name, the decision that holds whatever they are, or nil.
 	forAll map[Question]*Decision
+	// compared holds decisions that kinds cannot share, because a rule sets names against the user.
+	compared map[comparison]*Decision
 }
+
+// comparison is a question without id and name, and what came of setting those against the user.
+type comparison struct {
+	Question
+	outcome summary
+}
+
+// maxCompared bounds a class's comparisons, in case a rule gives each object a value of its own.
+const maxCompared = 64
 
 // Caller asks a policy about one user. It is safe for concurrent use.
 type Caller struct {
@@ -114,7 +125,7 @@ func (z *zoneCache) class(users [2]summary) *Class {
 	z.mu.Lock()
 	defer z.mu.Unlock()
 	if z.classes[users] == nil {
-		z.classes[users] = &Class{zone: z, forAll: map[Question]*Decision{}}
+		z.classes[users] = &Class{zone: z, forAll: map[Question]*Decision{}, compared: map[comparison]*Decision{}}
 		z.owner.size.Add(1)
 	}
 	return z.classes[users]
@@ -139,10 +150,32 @@ func (c *Caller) Decide(q Question) *Decision {
 		kind, decision = class.lookUp(q)
 	}
 	if decision == nil {
-		decision = class.store(kind, c.decideForClass(q))
+		decision = class.store(kind, c.decideByComparison(class, q))
 	}
 	if decision.Fault && !decision.TimedOut {
 		return c.decideAlone(q)
+	}
+	return decision
+}
+
+// decideByComparison evaluates only the rules that compare, if another object came out of them alike.
+func (c *Caller) decideByComparison(class *Class, q Question) *Decision {
+	if !c.policy.ReadsIdentity() {
+		return c.decideForClass(q)
+	}
+	key := comparison{q, c.policy.summarize(c.policy.comparisons, q.valueFor(c.term))}
+	key.Object.ID, key.Object.Name = "", ""
+	class.zone.mu.RLock()
+	decision := class.compared[key]
+	class.zone.mu.RUnlock()
+	if decision != nil {
+		return decision
+	}
+	decision = c.decideForClass(q)
+	class.zone.mu.Lock()
+	defer class.zone.mu.Unlock()
+	if !decision.Fault && len(class.compared) < maxCompared {
+		class.compared[key] = decision
 	}
 	return decision
 }

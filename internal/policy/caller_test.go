@@ -101,6 +101,9 @@ func TestSharedDecisionsAreThoseOfThePolicyItself(t *testing.T) {
 		for range 120 {
 			in := randomInput(random)
 			caller := p.For(in.User)
+			sibling := in.question()
+			sibling.Object.ID, sibling.Object.Name = randomInput(random).Object.ID, randomInput(random).Object.Name
+			caller.Decide(sibling) // It leaves decisions behind that must not be taken for this one's.
 			got, want := caller.Decide(in.question()), p.Decide(in)
 			if forAll := caller.DecideForAll(in.question()); forAll != nil && random.IntN(2) == 0 {
 				got = forAll
@@ -127,6 +130,27 @@ func TestUsersAndObjectsThatAPolicyCannotTellApartShareDecisions(t *testing.T) {
 	}
 	if zone := p.cache.Load().zones[zoneKey{id: "z-1"}]; len(zone.classes) != 1 || len(zone.kinds) != 2 {
 		t.Errorf("%d classes of user and %d kinds of question, want 1 and 2", len(zone.classes), len(zone.kinds))
+	}
+}
+
+func TestObjectsThatCompareAlikeWithAUserShareDecisions(t *testing.T) {
+	for _, rules := range []string{
+		`withheld if not contains(input.object.name, input.user.name)`,
+		`withheld if not contains(folded, input.user.name)`,
+		`withheld if not is_named(input.user.name)`,
+	} {
+		caller := builtinWith(t, rules).For(User{Name: "ann", Grants: []Grant{{"z-1", "view"}}})
+		for i := range 20 {
+			for name, want := range map[string]Outcome{"ann": Allow, "bob": NotFound} {
+				object := Object{Type: "channel", ID: fmt.Sprint(name, i), Name: fmt.Sprint(name, i), ZoneID: "z-1", Exists: true}
+				if got := caller.Decide(Question{Action: Read, Object: object}).Outcome; got != want {
+					t.Errorf("%s for %s under: %s", got, object.Name, rules)
+				}
+			}
+		}
+		if compared := len(caller.ClassIn("z-1", "").compared); compared != 2 {
+			t.Errorf("%d whole decisions, want 2, under: %s", compared, rules)
+		}
 	}
 }
 

@@ -31,8 +31,8 @@ type Policy struct {
 	store   storage.Store
 	reads   part
 	// users and usersInZone summarize a user together.
-	users, usersInZone, questions *summarizer
-	cache                         atomic.Pointer[cache]
+	users, usersInZone, questions, comparisons *summarizer
+	cache                                      atomic.Pointer[cache]
 
 	readsEnvironment, namesHistory bool
 }
@@ -42,7 +42,7 @@ func newPolicy(query rego.PreparedEvalQuery, revision string, compiler *ast.Comp
 	p := &Policy{
 		query: query, revision: revision, deadline: decisionDeadline, program: rules, store: store, reads: rules.reads(decisionTerm),
 		usersInZone: rules.newSummarizer(userPart, identityPart|requestPart), questions: rules.newSummarizer(identityPart|requestPart, userPart),
-		readsEnvironment: rules.readsEnvironment(), namesHistory: rules.names(string(ReadHistory)),
+		comparisons: rules.newComparisons(), readsEnvironment: rules.readsEnvironment(), namesHistory: rules.names(string(ReadHistory)),
 	}
 	p.users = p.usersInZone.takeZoneless(rules)
 	return p

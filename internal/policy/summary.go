@@ -41,8 +41,7 @@ func (p *program) newSummarizer(side, other part) *summarizer {
 		found, _ := refs(node)
 		for _, ref := range found {
 			if partOf(ref)&side != 0 {
-				value := ast.VarTerm("value")
-				s.add(ast.SetComprehensionTerm(value, ast.NewBody(ast.Equality.Expr(value, ast.NewTerm(ref.GroundPrefix())))))
+				s.addDocument(ref)
 			}
 			for _, rule := range p.rulesAt(ref) {
 				if visited[rule] || p.ruleReads[rule]&side == 0 {
@@ -58,6 +57,41 @@ func (p *program) newSummarizer(side, other part) *summarizer {
 		}
 	}
 	follow(decisionTerm)
+	return s
+}
+
+// newComparisons summarizes a whole input by the rules in which an object's id or name first meets the
+// user. Every other rule learns of the id and name through these alone.
+func (p *program) newComparisons() *summarizer {
+	s := &summarizer{}
+	s.isOff.Store(p.reads(decisionTerm)&replaced != 0)
+	visited := map[*ast.Rule]bool{}
+	var follow func(rule *ast.Rule)
+	follow = func(rule *ast.Rule) {
+		if visited[rule] || p.ruleReads[rule]&identityPart == 0 {
+			return
+		}
+		visited[rule] = true
+		var used []*ast.Rule
+		found, _ := refs(rule)
+		for _, ref := range found {
+			used = append(used, p.rulesAt(ref)...)
+		}
+		readsIdentity := func(ref ast.Ref) bool { return partOf(ref)&identityPart != 0 }
+		bringsIdentity := func(other *ast.Rule) bool {
+			return p.ruleReads[other]&identityPart != 0 && (p.ruleReads[other]&userPart == 0 || len(other.Head.Args) > 0)
+		}
+		if slices.ContainsFunc(found, readsIdentity) || slices.ContainsFunc(used, bringsIdentity) {
+			s.addDocument(rule.Ref())
+			return
+		}
+		for _, other := range used {
+			follow(other)
+		}
+	}
+	for _, rule := range p.rulesAt(decisionTerm.Value.(ast.Ref)) {
+		follow(rule)
+	}
 	return s
 }
 
@@ -94,6 +128,12 @@ func (s *summarizer) addSteps(p *program, steps []step, side part) {
 		}
 		s.add(setOf(ast.ArrayTerm(values...), each.before))
 	}
+}
+
+// addDocument adds the whole value, if there is one, that a reference leads into.
+func (s *summarizer) addDocument(ref ast.Ref) {
+	value := ast.VarTerm("value")
+	s.add(ast.SetComprehensionTerm(value, ast.NewBody(ast.Equality.Expr(value, ast.NewTerm(ref.GroundPrefix())))))
 }
 
 func (s *summarizer) add(set *ast.Term) {
