@@ -26,7 +26,7 @@ func (s *survey) gatherAccess() error {
 		return nil
 	}
 	isListed := map[string]bool{}
-	err := pages(s, "list_objects", arguments{"type": "user", "pageSize": math.MaxInt32}, func(page *struct{ Items []Named }, _ coverage) bool {
+	err := s.pages("who can read what", "list_objects", arguments{"type": "user", "pageSize": math.MaxInt32}, func(page *result) bool {
 		for _, user := range page.Items {
 			isListed[user.Name] = true
 		}

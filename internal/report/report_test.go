@@ -84,6 +84,11 @@ func TestTheExportsReportNamesTheirDatesAndBlindSpots(t *testing.T) {
 
 const admin = `{"$type":"user","id":"u","name":"admin","administrator":true}`
 
+func TestAZonesOwnFieldsAreNotTakenForAToolsVerdict(t *testing.T) {
+	site := sitetest.Start(t, sitetest.Objects(admin, `{"$type":"zone","id":"z","name":"Z","description":"Still here","error":"x","complete":"y"}`))
+	check(t, "the page", write(t, site, "admin", "")["index.html"], []string{"Still here"}, nil)
+}
+
 var awkwardNames = []string{"</svg><script>", "</svg><script>document.title='ran'</script>", "=1+1", " @x;-2+3", `"><img src=x>`, "Größe, été"}
 
 func awkwardReport(t *testing.T) map[string]string {

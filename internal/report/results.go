@@ -60,13 +60,19 @@ func (l location) Owner() Named {
 	return Named{"channel", l.Channel.ID, l.Channel.Name}
 }
 
-type siteResult struct {
-	Zones    []zoneName
-	Channels []struct {
+// result is one page from any of the tools. Each fills only its own fields.
+type result struct {
+	Items, Zones []zoneName
+	Channels     []struct {
 		ID   string
 		From []string
 	}
-	Mermaid string
+	channelResult
+	Endpoints    []endpoint
+	UnknownKinds []string
+	Findings     []finding
+	Changes      []change
+	coverage
 }
 
 type channelResult struct {

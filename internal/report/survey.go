@@ -2,13 +2,9 @@ package report
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
-
-	"qie-mcp/internal/tools"
 )
 
 // recentChanges is how many of the newest changes a report has.
@@ -48,40 +44,6 @@ type channel struct {
 	Number int
 }
 
-type arguments map[string]any
-
-// pages calls a tool and follows its cursor while use asks for more. An error of the tool's is a *tools.Error.
-func pages[Result any](s *survey, tool string, args arguments, use func(*Result, coverage) (more bool)) error {
-	for {
-		encoded, err := json.Marshal(args)
-		if err = errors.Join(err, s.ctx.Err()); err != nil {
-			return err
-		}
-		answer := s.server.Call(s.ctx, s.User, tools.Named(tool), encoded)
-		var result Result
-		var end struct {
-			coverage
-			Error *tools.Error
-		}
-		if err := errors.Join(json.Unmarshal([]byte(answer.JSON), &result), json.Unmarshal([]byte(answer.JSON), &end)); err != nil {
-			return fmt.Errorf("%s: %w", tool, err)
-		}
-		if end.Error != nil {
-			return fmt.Errorf("%s as %s: %w", tool, s.User, end.Error)
-		}
-		if !use(&result, end.coverage) || end.NextCursor == "" {
-			return nil
-		}
-		args["cursor"] = end.NextCursor
-	}
-}
-
-// isRefusal reports whether a tool has said that the user may not have something.
-func isRefusal(err error) bool {
-	failure, isToolError := errors.AsType[*tools.Error](err)
-	return isToolError && (failure.Code == "forbidden" || failure.Code == "not_found")
-}
-
 func (s *survey) gather() error {
 	for _, stage := range []func() error{s.gatherSite, s.gatherChannels, s.gatherZones, s.gatherEndpoints, s.gatherFindings, s.gatherChanges, s.gatherAccess} {
 		if err := stage(); err != nil {
@@ -95,7 +57,7 @@ func (s *survey) inScope() arguments { return arguments{"zoneId": s.Zone, "pageS
 
 func (s *survey) gatherSite() error {
 	s.Progress("reading the site", 0, 1)
-	return pages(s, "describe_site", arguments{"zoneId": s.Zone}, func(page *siteResult, end coverage) bool {
+	return s.pages("the map and the interfaces", "describe_site", arguments{"zoneId": s.Zone}, func(page *result) bool {
 		if page.Mermaid != "" {
 			s.Map = page.Mermaid
 		}
@@ -105,7 +67,6 @@ func (s *survey) gatherSite() error {
 		for _, row := range page.Channels {
 			s.Channels = append(s.Channels, &channel{channelResult{Channel: Named{ID: row.ID}}, row.From, len(s.Channels) + 1})
 		}
-		s.note("the map and the interfaces", end)
 		return true
 	})
 }
@@ -113,10 +74,9 @@ func (s *survey) gatherSite() error {
 func (s *survey) gatherChannels() error {
 	for i, c := range s.Channels {
 		s.Progress("channels", i, len(s.Channels))
-		err := pages(s, "describe_channel", arguments{"channelId": c.Channel.ID}, func(page *channelResult, end coverage) bool {
-			s.note("the channels' sections", end)
+		err := s.pages("the channels' sections", "describe_channel", arguments{"channelId": c.Channel.ID}, func(page *result) bool {
 			if page.Mermaid != "" {
-				c.channelResult = *page
+				c.channelResult = page.channelResult
 				return true
 			}
 			c.Nodes, c.Targets, c.Uses = append(c.Nodes, page.Nodes...), append(c.Targets, page.Targets...), append(c.Uses, page.Uses...)
@@ -138,17 +98,15 @@ func (s *survey) gatherChannels() error {
 func (s *survey) gatherZones() error {
 	for i, z := range s.Zones {
 		s.Progress("zones", i, len(s.Zones))
-		err := pages(s, "get_object", arguments{"type": "zone", "id": z.ID}, func(fields *map[string]any, _ coverage) bool {
-			// A field that the policy omits is a placeholder, and no text.
-			text := func(name string) string { value, _ := (*fields)[name].(string); return value }
-			z.Description, z.ExportedAt, z.ImportedAt = text("description"), text("$exportedAt"), text("$importedAt")
-			return false
-		})
+		var fields map[string]any
+		err := s.ask("get_object", arguments{"type": "zone", "id": z.ID}, &fields)
+		// A field that the policy omits is a placeholder, and no text.
+		text := func(name string) string { value, _ := fields[name].(string); return value }
+		z.Description, z.ExportedAt, z.ImportedAt = text("description"), text("$exportedAt"), text("$importedAt")
 		if err == nil && s.Zone == "" && len(z.Channels) > 0 {
-			err = pages(s, "describe_site", arguments{"zoneId": z.ID}, func(page *siteResult, _ coverage) bool {
-				z.Map = page.Mermaid
-				return false
-			})
+			var alone result
+			err = s.ask("describe_site", arguments{"zoneId": z.ID}, &alone)
+			z.Map = alone.Mermaid
 		}
 		if err != nil && !isRefusal(err) {
 			return err
@@ -161,21 +119,15 @@ func (s *survey) gatherZones() error {
 }
 
 func (s *survey) gatherEndpoints() error {
-	return pages(s, "list_endpoints", s.inScope(), func(page *struct {
-		Endpoints    []endpoint
-		UnknownKinds []string
-	}, end coverage,
-	) bool {
+	return s.pages("the endpoints", "list_endpoints", s.inScope(), func(page *result) bool {
 		s.Endpoints, s.UnknownKinds = append(s.Endpoints, page.Endpoints...), append(s.UnknownKinds, page.UnknownKinds...)
-		s.note("the endpoints", end)
 		return true
 	})
 }
 
 func (s *survey) gatherFindings() error {
-	return pages(s, "check_config", s.inScope(), func(page *struct{ Findings []finding }, end coverage) bool {
+	return s.pages("the findings", "check_config", s.inScope(), func(page *result) bool {
 		s.Findings = append(s.Findings, page.Findings...)
-		s.note("the findings", end)
 		return true
 	})
 }
@@ -184,10 +136,9 @@ func (s *survey) gatherChanges() error {
 	const part = "the changes"
 	args := s.inScope()
 	args["pageSize"] = recentChanges
-	err := pages(s, "list_changes", args, func(page *struct{ Changes []change }, end coverage) bool {
+	err := s.pages(part, "list_changes", args, func(page *result) bool {
 		s.Changes = append(s.Changes, page.Changes...)
-		s.HasOlderChanges = end.NextCursor != ""
-		s.note(part, end)
+		s.HasOlderChanges = page.NextCursor != ""
 		return len(s.Changes) < recentChanges
 	})
 	if isRefusal(err) {
