@@ -89,6 +89,18 @@ func TestAZonesOwnFieldsAreNotTakenForAToolsVerdict(t *testing.T) {
 	check(t, "the page", write(t, site, "admin", "")["index.html"], []string{"Still here"}, nil)
 }
 
+func TestNothingThatAToolCutsIsSilentlyLeftOut(t *testing.T) {
+	objects, want := []string{admin, `{"$type":"system_config","id":"live","mcpReadCapBytes":100}`}, []string{"kind19, and 2 more."}
+	for i := range 210 {
+		objects = append(objects, fmt.Sprintf(`{"$type":"zone","id":"z%03d","name":"Ward %03[1]d"}`, i))
+		want = append(want, fmt.Sprintf(`<td class="name">Ward %03d<td><td class="number">`, i))
+	}
+	for i := range 22 {
+		objects = append(objects, fmt.Sprintf(`{"$type":"channel","id":"c%d","zoneId":"z000","name":"C%[1]d","messageSource":"kind%02[1]d"}`, i))
+	}
+	check(t, "the page", write(t, sitetest.Start(t, sitetest.Objects(objects...)), "admin", "")["index.html"], want, nil)
+}
+
 var awkwardNames = []string{"</svg><script>", "</svg><script>document.title='ran'</script>", "=1+1", " @x;-2+3", `"><img src=x>`, "Größe, été"}
 
 func awkwardReport(t *testing.T) map[string]string {

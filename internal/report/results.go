@@ -73,6 +73,7 @@ type result struct {
 	Findings     []finding
 	Changes      []change
 	coverage
+	Cuts
 }
 
 type channelResult struct {

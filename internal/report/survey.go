@@ -57,18 +57,43 @@ func (s *survey) inScope() arguments { return arguments{"zoneId": s.Zone, "pageS
 
 func (s *survey) gatherSite() error {
 	s.Progress("reading the site", 0, 1)
-	return s.pages("the map and the interfaces", "describe_site", arguments{"zoneId": s.Zone}, func(page *result) bool {
+	const part = "the map and the interfaces"
+	lacksZones := false
+	err := s.pages(part, "describe_site", arguments{"zoneId": s.Zone}, func(page *result) bool {
 		if page.Mermaid != "" {
 			s.Map = page.Mermaid
 		}
 		for _, name := range page.Zones {
-			s.Zones = append(s.Zones, &zone{zoneName: name})
+			s.zone(name)
 		}
+		lacksZones = lacksZones || page.More("zones", len(page.Zones)) > 0
 		for _, row := range page.Channels {
 			s.Channels = append(s.Channels, &channel{channelResult{Channel: Named{ID: row.ID}}, row.From, len(s.Channels) + 1})
 		}
 		return true
 	})
+	if err != nil || !lacksZones {
+		return err
+	}
+	err = s.pages(part, "list_objects", arguments{"type": "zone", "pageSize": math.MaxInt32}, func(page *result) bool {
+		for _, name := range page.Items {
+			s.zone(name)
+		}
+		return true
+	})
+	if isRefusal(err) {
+		return nil // The zones are then those of the channels.
+	}
+	return err
+}
+
+// zone returns the report's zone of a name, which it adds if it is new.
+func (s *survey) zone(name zoneName) *zone {
+	at := slices.IndexFunc(s.Zones, func(z *zone) bool { return z.ID == name.ID })
+	if at < 0 {
+		at, s.Zones = len(s.Zones), append(s.Zones, &zone{zoneName: name})
+	}
+	return s.Zones[at]
 }
 
 func (s *survey) gatherChannels() error {
@@ -86,11 +111,8 @@ func (s *survey) gatherChannels() error {
 		if err != nil {
 			return fmt.Errorf("the site may have changed while the report was made: %w", err)
 		}
-		at := slices.IndexFunc(s.Zones, func(z *zone) bool { return z.ID == c.Zone.ID })
-		if at < 0 {
-			at, s.Zones = len(s.Zones), append(s.Zones, &zone{zoneName: c.Zone})
-		}
-		s.Zones[at].Channels = append(s.Zones[at].Channels, c)
+		z := s.zone(c.Zone)
+		z.Channels = append(z.Channels, c)
 	}
 	return nil
 }
@@ -121,6 +143,9 @@ func (s *survey) gatherZones() error {
 func (s *survey) gatherEndpoints() error {
 	return s.pages("the endpoints", "list_endpoints", s.inScope(), func(page *result) bool {
 		s.Endpoints, s.UnknownKinds = append(s.Endpoints, page.Endpoints...), append(s.UnknownKinds, page.UnknownKinds...)
+		if more := page.More("unknownKinds", len(page.UnknownKinds)); more > 0 {
+			s.UnknownKinds = append(s.UnknownKinds, "and "+number(more)+" more")
+		}
 		return true
 	})
 }
