@@ -7,11 +7,12 @@ import (
 	"qie-mcp/internal/visibility"
 )
 
+var unsharedTypes = slices.DeleteFunc(slices.Clone(catalog.InZoneTypes), func(t catalog.Type) bool { return slices.Contains(catalog.SharedCodeTypes, t) })
+
 // BlindSpotsWithSharedCode counts those of a zone, or of all, and of the shared code that its channels may run from any other.
 func BlindSpotsWithSharedCode(scan *visibility.Scan, zoneID string) visibility.BlindSpots {
-	unshared := slices.DeleteFunc(slices.Clone(catalog.InZoneTypes), func(t catalog.Type) bool { return slices.Contains(catalog.SharedCodeTypes, t) })
 	blind := scan.BlindSpots(visibility.Scope{Types: catalog.SharedCodeTypes})
-	blind.Add(scan.BlindSpots(visibility.Scope{Types: unshared, ZoneID: zoneID}))
+	blind.Add(scan.BlindSpots(visibility.Scope{Types: unsharedTypes, ZoneID: zoneID}))
 	return blind
 }
 

@@ -49,7 +49,7 @@ func partnersOf(scan *visibility.Scan, use visibility.CacheUse, link CacheLink) 
 		if field.Owner.Type() != catalog.Channel {
 			links = append(links, CacheLink{field.Owner, link.Key, link.Writes, link.Certainty})
 		}
-		for _, run := range Runners(scan, field) {
+		for _, run := range runners(scan, field) {
 			links = append(links, CacheLink{run.From.Owner, link.Key, link.Writes, link.and(run.Certainty)})
 		}
 	}

@@ -158,7 +158,7 @@ func portFeeds(scan *visibility.Scan, sender, channel visibility.Object) (feeds 
 	}
 	for _, endpoint := range sender.ScriptEndpoints() {
 		if opensPort(endpoint.Address) && accepts(channel, endpoint.Address) {
-			for _, run := range Runners(scan, endpoint.Script) {
+			for _, run := range runners(scan, endpoint.Script) {
 				feeds = append(feeds, newFeed(run.From.Owner, channel, run.From.Location().Path, endpoint.Address, run.Certainty))
 			}
 		}

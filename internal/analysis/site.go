@@ -99,7 +99,7 @@ func (s *Site) findZoneLinks() []ZoneLink {
 		}
 	}
 	for field, to := range s.scan.QueueSends() {
-		for _, run := range Runners(s.scan, field) {
+		for _, run := range runners(s.scan, field) {
 			add(run.From.Owner, to, run.Certainty)
 		}
 	}

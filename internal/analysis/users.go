@@ -26,8 +26,8 @@ func Users(scan *visibility.Scan, object visibility.Object) (certain, possible [
 	return certain, possible
 }
 
-// Runners returns the fields of channels that run a field, in order. A channel's own field runs itself.
-func Runners(scan *visibility.Scan, field visibility.Field) []Send {
+// runners returns the fields of channels that run a field, in order. A channel's own field runs itself.
+func runners(scan *visibility.Scan, field visibility.Field) []Send {
 	if field.Owner.Type() == catalog.Channel {
 		return []Send{{From: field, Certainty: Certainty{Inactive: field.IsInactive()}}}
 	}
