@@ -37,9 +37,10 @@ var (
 	ConnectionTypes = []Type{WSConnection, DBConnection, DICOMConnection}
 	// SharedCodeTypes are the types of code that channels run.
 	SharedCodeTypes = []Type{PublishedMapping, PublishedFunction}
-	// InZoneTypes are the types whose objects live in a zone, and ZoneTypes adds the zone itself.
+	// InZoneTypes are the types whose objects live in a zone.
 	InZoneTypes = slices.Concat(UsableTypes, []Type{Package})
-	ZoneTypes   = slices.Concat([]Type{Zone}, InZoneTypes)
+	// ZoneTypes are those and the zone itself.
+	ZoneTypes = slices.Concat([]Type{Zone}, InZoneTypes)
 	// Types lists every type, in the order in which results that span types come.
 	Types = slices.Concat(ZoneTypes, []Type{User, Role, SystemConfig})
 )
