@@ -117,10 +117,13 @@ func (l *Log) Check() error {
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Write hands a record to the operating system. A call whose record fails must fail too.
-//
-// Calls that are ready add their records first and share one system call. Without that, get_object
-// on 16 connections costs the server 12% more CPU.
-func (l *Log) Write(record *Record) error {
+func (l *Log) Write(record *Record) error { return l.write(record, false) }
+
+// WriteWithOthers lets calls that are ready add their records first, and share one system call. On 16
+// connections that gives find_usages 11% more calls a second, and on one it would take 5% away.
+func (l *Log) WriteWithOthers(record *Record) error { return l.write(record, true) }
+
+func (l *Log) write(record *Record, awaitsOthers bool) error {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	*buffer = record.appendLine((*buffer)[:0])
@@ -133,7 +136,9 @@ func (l *Log) Write(record *Record) error {
 	l.pending = append(l.pending, *buffer...)
 	l.mu.Unlock()
 
-	runtime.Gosched()
+	if awaitsOthers {
+		runtime.Gosched()
+	}
 
 	l.mu.Lock()
 	defer l.mu.Unlock()

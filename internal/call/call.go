@@ -137,7 +137,11 @@ func (s *Session) audit(record *audit.Record, cause error) error {
 		r.Audit.Refused(record)
 		return nil
 	}
-	err := r.Audit.Write(record)
+	write := r.Audit.Write
+	if r.inFlight.Load() > 1 {
+		write = r.Audit.WriteWithOthers
+	}
+	err := write(record)
 	if failing := err != nil; r.auditFailing.Load() != failing && !r.auditFailing.Swap(failing) && failing {
 		r.Log.Error("cannot write the audit log; calls fail until it works", "error", err)
 	}

@@ -44,6 +44,8 @@ type Runner struct {
 
 	// budgets holds a *budget for each user who has called.
 	budgets sync.Map
+	// inFlight counts the requests of all users.
+	inFlight atomic.Int32
 	// lastState says whose budget a request is charged to before the database is asked. It signs nobody in.
 	lastState atomic.Pointer[visibility.State]
 	// auditFailing keeps a failing audit log from flooding the server's own.

@@ -43,6 +43,7 @@ func (r *Runner) Admit(caller auth.Caller, remote string) *Session {
 		}
 	}
 	s.View, s.budget = nil, r.budgetOf(s.account.ID)
+	r.inFlight.Add(1)
 	if s.budget.inFlight.Add(1) > MaxInFlight {
 		s.Err = LimitInFlight
 		s.End()
@@ -139,6 +140,7 @@ func (s *Session) End() {
 	for _, t := range s.held {
 		t.release()
 	}
+	s.runner.inFlight.Add(-1)
 	s.budget.inFlight.Add(-1)
 	s.budget = nil
 }
