@@ -19,8 +19,10 @@ type Object struct {
 
 	// texts and places hold those of every slot, one after another.
 	texts, places string
-	template      template
-	shape         *catalog.Shape
+	// masks has the slot of each mask, in order.
+	masks    []int32
+	template template
+	shape    *catalog.Shape
 	// unlisted holds the names of its top-level fields that the shape does not list.
 	unlisted []string
 }
@@ -41,11 +43,12 @@ const (
 // Slot is one field that can be searched, read apart, or named as the place of a usage. It
 // holds no pointer, since the garbage collector would follow half a million at 5,000 channels.
 type Slot struct {
-	path                          pathID
-	textEnd, placeStart, placeEnd int32
-	// Masks counts the masks in its text.
-	Masks int32
-	Kind  SlotKind
+	path                pathID
+	textEnd, placeStart int32
+	// placeLength is bounded by maxDepth and maxTitle.
+	placeLength uint16
+	Kind        SlotKind
+	HasMasks    bool
 }
 
 // Hole is where a reference or a script goes.
@@ -70,13 +73,20 @@ func (o *Object) Texts(first, last int) string {
 	return o.texts[o.Slots[first-1].textEnd:o.Slots[last].textEnd]
 }
 
+// Masks counts the masks in a slot's text.
+func (o *Object) Masks(slot int) int {
+	start, _ := slices.BinarySearch(o.masks, int32(slot))
+	end, _ := slices.BinarySearch(o.masks, int32(slot+1))
+	return end - start
+}
+
 // Path returns the JSON Pointer of a slot.
 func (o *Object) Path(slot int) string { return o.Slots[slot].path.String() }
 
 // Place says where a slot is in words, such as "Node 3, function 1: Normalise MRN".
 func (o *Object) Place(slot int) string {
-	if s := &o.Slots[slot]; s.placeEnd > 0 {
-		return o.places[s.placeStart:s.placeEnd]
+	if s := &o.Slots[slot]; s.placeLength > 0 {
+		return o.places[s.placeStart:][:s.placeLength]
 	}
 	return o.TopField(slot)
 }

@@ -14,6 +14,7 @@ func (o *Object) Pack(c *pack.Codec, shape *catalog.Shape) {
 	pack.List(c, &o.Holes, PackHole)
 	pack.String(c, &o.texts)
 	pack.String(c, &o.places)
+	pack.List(c, &o.masks, pack.Int)
 	pack.List(c, &o.unlisted, pack.String)
 	if template := c.Bytes(o.template); c.IsReading {
 		o.template, o.shape = slices.Clone(template), shape
@@ -28,8 +29,8 @@ func packSlot(c *pack.Codec, s *Slot) {
 	}
 	pack.Int(c, &s.textEnd)
 	pack.Int(c, &s.placeStart)
-	pack.Int(c, &s.placeEnd)
-	pack.Int(c, &s.Masks)
+	pack.Int(c, &s.placeLength)
+	pack.Bool(c, &s.HasMasks)
 	pack.Int(c, &s.Kind)
 }
 

@@ -106,8 +106,11 @@ func (w *walker) addSlot(at *frame, token string, kind SlotKind, source Source) 
 	}
 	source.Shape = at.shape
 	w.sources = append(w.sources, source)
+	for range source.Masked.Masks {
+		w.object.masks = append(w.object.masks, int32(len(w.object.Slots)))
+	}
 	w.object.Slots = append(w.object.Slots, Slot{
-		textEnd: w.textLength, path: internPath(at.path + "/" + token), Kind: kind, Masks: int32(len(source.Masked.Masks)),
+		textEnd: w.textLength, path: internPath(at.path + "/" + token), Kind: kind, HasMasks: len(source.Masked.Masks) > 0,
 	})
 	return len(w.object.Slots) - 1
 }
@@ -120,8 +123,8 @@ func (w *walker) placeSlots(first int, place string) {
 	start := len(w.places)
 	w.places = append(w.places, place...)
 	for i := first; i < len(w.object.Slots); i++ {
-		if slot := &w.object.Slots[i]; slot.placeEnd == 0 {
-			slot.placeStart, slot.placeEnd = int32(start), int32(len(w.places))
+		if slot := &w.object.Slots[i]; slot.placeLength == 0 {
+			slot.placeStart, slot.placeLength = int32(start), uint16(len(place))
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 const digestTable = "qie_mcp.digest"
@@ -22,18 +23,18 @@ func (s *Snapshot) HasDigest(row *Row) bool {
 // Identity differs between any two states of such an object, without its body being read.
 func (r *Row) Identity() []string { return append(r.facts(), r.rowVersion(), r.keptBasis) }
 
-// Digests returns those that are stored. A role that may not read them gets none, which `qie-mcp doctor` reports.
-func (s *Store) Digests(ctx context.Context, tags []string) (Digests, error) {
-	found := Digests{}
+// EachDigest lends use each one of some tags that is stored. A role that may not read them gets none,
+// which `qie-mcp doctor` reports.
+func (s *Store) EachDigest(ctx context.Context, tags []string, use func(tag string, packed []byte)) error {
 	if s.digestsDenied.Load() {
-		return found, nil
+		return nil
 	}
-	return found, s.read(ctx, func(ctx context.Context) error {
+	return s.read(ctx, func(ctx context.Context) error {
 		var tag string
-		var packed []byte
+		var packed pgtype.DriverBytes
 		rows, _ := s.pool.Query(ctx, "SELECT tag, packed FROM "+digestTable+" WHERE tag = ANY ($1::text[])", tags)
 		_, err := pgx.ForEachRow(rows, []any{&tag, &packed}, func() error {
-			found[tag] = packed
+			use(tag, packed)
 			return nil
 		})
 		if isFaultOfSetUp(err) {

@@ -139,7 +139,7 @@ func (o Object) TextAt(path string) (Text, error) {
 	if !exists || d.Slots[slot].Kind > redact.ScriptSlot {
 		return Text{}, ErrNoSuchText
 	}
-	return Text{d.Text(slot), int(d.Slots[slot].Masks)}, nil
+	return Text{d.Text(slot), d.Masks(slot)}, nil
 }
 
 // contentDecision is the one guard of message content.

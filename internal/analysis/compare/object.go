@@ -51,7 +51,7 @@ func Shown(redacted *redact.Object) *Content { return &Content{Object: redacted}
 func (c *Content) HidesText() bool { return slices.ContainsFunc(c.Slots, hides) }
 
 func hides(slot redact.Slot) bool {
-	return slot.Masks > 0 || slot.Kind == redact.ContentSlot || slot.Kind == redact.UnclassifiedSlot
+	return slot.HasMasks || slot.Kind == redact.ContentSlot || slot.Kind == redact.UnclassifiedSlot
 }
 
 func sortFields(value doc.Value) {

@@ -68,7 +68,7 @@ func fill(t *testing.T, v reflect.Value, random *rand.Rand) {
 		if v.Type().Name() != "pathID" {
 			v.SetInt(int64(random.Uint64()))
 		}
-	case reflect.Uint8, reflect.Uint64:
+	case reflect.Uint8, reflect.Uint16, reflect.Uint64:
 		v.SetUint(random.Uint64())
 	default:
 		t.Fatalf("fill cannot make a %v", v.Type())

@@ -47,7 +47,7 @@ func Read(packed []byte, fields func(*Codec)) (err error) {
 }
 
 // Int packs a number.
-func Int[T ~int | ~int32 | ~int64 | ~uint8](c *Codec, n *T) {
+func Int[T ~int | ~int32 | ~uint8 | ~uint16](c *Codec, n *T) {
 	if !c.IsReading {
 		c.data = binary.AppendUvarint(c.data, uint64(*n))
 		return

@@ -16,8 +16,8 @@ import (
 const (
 	// gramLength is 4 because scripts share a vocabulary, and most hold most of its 3-grams.
 	gramLength = 4
-	// A chunk of chunkBytes sets about a fifth of 2^rowBits bits.
-	chunkBytes = 768
+	// A chunk of chunkBytes sets about a third of 2^rowBits bits.
+	chunkBytes = 1280
 	rowBits    = 11
 )
 

@@ -54,16 +54,14 @@ func (s *State) loadStored(ctx context.Context, entries []*Entry) error {
 	if !isDatabase || len(byTag) == 0 {
 		return nil
 	}
-	found, err := database.Digests(ctx, slices.Collect(maps.Keys(byTag)))
-	for tag, signed := range found {
+	return database.EachDigest(ctx, slices.Collect(maps.Keys(byTag)), func(tag string, signed []byte) {
 		entry := byTag[tag]
 		if packed := s.Key.Verify([]string{tag}, signed); len(packed) > 0 && entry.Digest() == nil {
 			if d, err := digest.Unpack(s.index.Catalog, entry.Type, packed); err == nil {
 				entry.digest.CompareAndSwap(nil, d)
 			}
 		}
-	}
-	return err
+	})
 }
 
 // Store leaves in the database the digest of each current object, and no other.
