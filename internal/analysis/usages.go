@@ -126,6 +126,7 @@ func newUpwardWalk(scan *visibility.Scan) *upwardWalk {
 
 // addUsesOf adds the usages of an object that lead has reached.
 func (w *upwardWalk) addUsesOf(object visibility.Object, lead *Usage) {
+	w.scan.ExpectUsesOf(object)
 	for use, isVisible := range w.scan.UsesOf(object) {
 		if !isVisible {
 			w.Hidden = true

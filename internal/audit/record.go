@@ -39,7 +39,7 @@ type Record struct {
 	// Outcome is "ok" or an error code. Reason is the truth behind it, such as "hidden" or "missing".
 	Outcome, Reason, PolicyRevision string
 	// Disclosed are the objects that the result shows or names. Their ids are written whole, as the result has them.
-	Disclosed []visibility.Ref
+	Disclosed []visibility.Disclosure
 	Duration  time.Duration
 	// Count is how many records a summary stands for.
 	Count int
@@ -81,21 +81,21 @@ func (r *Record) appendLine(out []byte) []byte {
 }
 
 // appendDisclosed lists the ids under their types.
-func appendDisclosed(out []byte, refs []visibility.Ref) []byte {
+func appendDisclosed(out []byte, refs []visibility.Disclosure) []byte {
 	if len(refs) == 0 {
 		return out
 	}
 	out = append(doc.AppendName(out, "disclosed"), '{')
 	written := make([]catalog.Type, 0, 8)
 	for i, first := range refs {
-		if slices.Contains(written, first.Type) {
+		if slices.Contains(written, first.Type()) {
 			continue
 		}
-		written = append(written, first.Type)
-		out = append(doc.AppendName(out, string(first.Type)), '[')
+		written = append(written, first.Type())
+		out = append(doc.AppendName(out, string(first.Type())), '[')
 		for _, ref := range refs[i:] {
-			if ref.Type == first.Type {
-				out = doc.AppendString(doc.AppendComma(out), ref.ID)
+			if ref.Type() == first.Type() {
+				out = doc.AppendString(doc.AppendComma(out), ref.ID())
 			}
 		}
 		out = append(out, ']')

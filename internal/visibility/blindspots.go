@@ -7,6 +7,7 @@ import (
 	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/policy"
 	"qie-mcp/internal/redact"
+	"qie-mcp/internal/visibility/internal/index"
 )
 
 // BlindSpots counts the readable objects that a scan or a comparison cannot see all of. No count depends
@@ -43,8 +44,34 @@ func (b *BlindSpots) Add(other BlindSpots) {
 	b.WithheldHistory += other.WithheldHistory
 }
 
-// BlindSpots counts those of a whole scope, wherever it starts.
-func (s *Scan) BlindSpots(scope Scope) (sum BlindSpots) {
+// countedScope is the blind spots of one scope in one state.
+type countedScope struct {
+	types               []catalog.Type
+	lookup              index.Serial
+	zoneID, environment string
+	isBeside, metHidden bool
+	BlindSpots
+}
+
+// BlindSpots counts those of a whole scope, wherever it starts. Most calls have the scope of their user's last.
+func (s *Scan) BlindSpots(scope Scope) BlindSpots {
+	last := s.user.lastScope.Load()
+	if last == nil || last.lookup != s.lookup.Serial || !slices.Equal(last.types, scope.Types) || last.zoneID != scope.ZoneID ||
+		last.isBeside == scope.Beside.IsZero() || last.environment != scope.Beside.Environment() {
+		last = &countedScope{types: scope.Types, lookup: s.lookup.Serial, zoneID: scope.ZoneID, environment: scope.Beside.Environment(), isBeside: !scope.Beside.IsZero()}
+		timeouts, metHidden := s.timeouts, s.metHidden
+		s.metHidden = false
+		last.BlindSpots = s.countBlindSpots(scope)
+		last.metHidden, s.metHidden = s.metHidden, metHidden
+		if s.Complete() && s.timeouts == timeouts {
+			s.user.lastScope.Store(last)
+		}
+	}
+	s.metHidden = s.metHidden || last.metHidden
+	return last.BlindSpots
+}
+
+func (s *Scan) countBlindSpots(scope Scope) (sum BlindSpots) {
 	for g := range s.groups(scope) {
 		if cached := g.blindSpots.Load(); cached != nil && (scope.ZoneID == "" || g.ZoneID != "") {
 			sum.Add(*cached)

@@ -131,5 +131,5 @@ func (o Object) Status() string {
 	if _, omitted := o.read.Omit["status"]; omitted {
 		return UnknownStatus
 	}
-	return o.view.state.Status(o.entry.ID)
+	return o.view.state.Status(o.entry)
 }

@@ -21,15 +21,15 @@ type ZoneRef struct{ ID, Name, Environment string }
 // Show returns the subject and its zone for a result, and notes them for the audit log.
 func (s Subject) Show() (Ref, ZoneRef) {
 	if s.zone.Name != "" {
-		s.view.discloseRef(Ref{catalog.Zone, s.zone.ID, s.zone.Name})
+		s.view.disclosePast(Ref{catalog.Zone, s.zone.ID, s.zone.Name})
 	}
-	return s.view.discloseRef(Ref{s.version.Type, s.version.ID, s.version.shownName()}), s.zone
+	return s.view.disclosePast(Ref{s.version.Type, s.version.ID, s.version.shownName()}), s.zone
 }
 
 // ShowTargets notes for the audit log the objects that a difference names.
 func (s Subject) ShowTargets(d *compare.Difference) {
 	for _, target := range d.Targets {
-		s.view.discloseRef(Ref(target))
+		s.view.disclosePast(Ref(target))
 	}
 }
 

@@ -20,6 +20,7 @@ type user struct {
 	settings policy.Settings
 	// tables has an entry for each of catalog.Types.
 	tables          []atomic.Pointer[tableAccess]
+	lastScope       atomic.Pointer[countedScope]
 	readsEverything func() bool
 }
 

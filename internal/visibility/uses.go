@@ -124,6 +124,9 @@ func isOwnScript(owner *index.Entry, target Object) bool {
 	return owner == target.entry && owner.Type == catalog.PublishedFunction
 }
 
+// ExpectUsesOf makes it quicker to go through all of UsesOf.
+func (s *Scan) ExpectUsesOf(target Object) { s.lookup.Prefetch(target.entry.Digest().Definitions) }
+
 // UsesOf yields the uses of an object, in no set order. For one that the caller may not see it yields
 // the zero Use and false.
 func (s *Scan) UsesOf(target Object) iter.Seq2[Use, bool] {

@@ -2,7 +2,6 @@ package visibility
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"qie-mcp/internal/catalog"
@@ -46,8 +45,7 @@ type View struct {
 
 	// reason, fault and disclosed are for the audit log.
 	reason, fault string
-	disclosed     []Ref
-	isDisclosed   map[Ref]bool
+	disclosed     disclosures
 
 	// Rows come zone by zone, so most questions repeat the last one of their action.
 	recent [5]struct {
@@ -96,52 +94,6 @@ func (v *View) stepIsLate() bool {
 	v.steps++
 	return v.isLate || v.steps%64 == 0 && v.OutOfTime()
 }
-
-// Ref is an object as a result names it.
-type Ref struct {
-	Type     catalog.Type
-	ID, Name string
-}
-
-// disclose notes an object for the audit log.
-func (v *View) disclose(entry *index.Entry) Ref {
-	return v.discloseRef(Ref{entry.Type, entry.ID, entry.Name})
-}
-
-func (v *View) discloseRef(ref Ref) Ref {
-	const fewRefs = 32 // Up to here a search is cheaper than a map.
-	if len(v.disclosed) < fewRefs {
-		for i := range v.disclosed {
-			if v.disclosed[i].ID == ref.ID && v.disclosed[i].Type == ref.Type {
-				return ref
-			}
-		}
-	} else if v.markDisclosed(ref) {
-		return ref
-	}
-	if len(v.disclosed) == 1 {
-		v.disclosed = slices.Grow(v.disclosed, fewRefs-1) // A result that names two objects mostly names many.
-	}
-	v.disclosed = append(v.disclosed, ref)
-	return ref
-}
-
-func (v *View) markDisclosed(ref Ref) (wasAlready bool) {
-	if v.isDisclosed == nil {
-		v.isDisclosed = make(map[Ref]bool, 4*len(v.disclosed))
-		for _, earlier := range v.disclosed {
-			v.isDisclosed[earlier] = true
-		}
-	}
-	wasAlready, v.isDisclosed[ref] = v.isDisclosed[ref], true
-	return wasAlready
-}
-
-// Disclosed returns each object that the result names or shows, once.
-func (v *View) Disclosed() []Ref { return v.disclosed }
-
-// DiscardDraft forgets what was disclosed to a result that is not sent.
-func (v *View) DiscardDraft() { v.disclosed, v.isDisclosed = v.disclosed[:0], nil }
 
 // ReadsEverything reports whether the policy provably shows the caller every object. It does not
 // depend on what is hidden, but for a fault on some particular object, which no proof foresees.

@@ -91,14 +91,18 @@ func TestMessageContentNeedsItsSettingWhateverThePolicySays(t *testing.T) {
 func TestARenderedObjectDisclosesItselfAndItsReadableTargets(t *testing.T) {
 	site := memsite.Open(t, memsite.Object(catalog.Channel, "c", `"dbConnection":{"id":"db"},"htmlForm":{"id":"hidden"},"nodes":[{"dbConnection":{"id":"db"}}]`),
 		memsite.Object(catalog.DBConnection, "db", ""), memsite.In(memsite.Research, memsite.Object(catalog.HTMLForm, "hidden", "")))
-	for path, want := range map[string]string{"whole": "[{channel c c} {db_connection db db}]", "/nodes": "[{channel c c} {db_connection db db}]", "/htmlForm": "[{channel c c}]"} {
+	for path, want := range map[string]string{"whole": "channel c, db_connection db", "/nodes": "channel c, db_connection db", "/htmlForm": "channel c"} {
 		scan, channel := site.Scan(analyst, catalog.Channel, "c")
 		if path == "whole" {
 			channel.Render(nil)
 		} else {
 			channel.Part(path)
 		}
-		if got := fmt.Sprint(scan.Disclosed()); got != want {
+		var disclosed []string
+		for _, object := range scan.Disclosed() {
+			disclosed = append(disclosed, fmt.Sprint(object.Type(), " ", object.ID()))
+		}
+		if got := strings.Join(disclosed, ", "); got != want {
 			t.Errorf("%s disclosed %s, want %s", path, got, want)
 		}
 	}

@@ -54,13 +54,29 @@ func (d *Digest) mentionsOf(key Key) []Mention {
 	return withKey(d.mentions, key, func(m Mention) Key { return m.Key })
 }
 
+// PrefetchMention reads the memory near a key that the object mentions. The result means nothing.
+func (d *Digest) PrefetchMention(key Key) int {
+	return int(d.mentions[likelyIndex(key, len(d.mentions))].Slot) + len(d.Slots) + len(d.Inactive) + int(d.facts.Enabled)
+}
+
+// PrefetchPlace reads the place of the first mention of such a key. The result means nothing.
+func (d *Digest) PrefetchPlace(key Key) int {
+	if slot := int(d.mentionsOf(key)[0].Slot); slot != NoSlot && d.Place(slot) != "" {
+		return int(d.Place(slot)[0])
+	}
+	return 0
+}
+
+// likelyIndex is as far into a sorted list as a key is into the range of keys, which are hashes.
+func likelyIndex(key Key, length int) int {
+	index, _ := bits.Mul64(uint64(key), uint64(length))
+	return int(index)
+}
+
 // withKey returns the items of a sorted list that have a key.
 func withKey[T any](sorted []T, key Key, keyOf func(T) Key) []T {
-	// Keys are hashes, so one lies about as far into the list as into their range. Walking from there
-	// touches less memory than a binary search.
-	guess, _ := bits.Mul64(uint64(key), uint64(len(sorted)))
-	start := int(guess)
-	if len(sorted) > 4096 { // One key may then fill much of the list.
+	start := likelyIndex(key, len(sorted)) // Walking from there touches less memory than a binary search.
+	if len(sorted) > 4096 {                // One key may then fill much of the list.
 		start = sort.Search(len(sorted), func(i int) bool { return keyOf(sorted[i]) >= key })
 	}
 	for start < len(sorted) && keyOf(sorted[start]) < key {

@@ -73,6 +73,7 @@ func newPostings(entries []*Entry) *postings {
 // Lookup finds the objects of one state by their symbols: in the postings of an earlier state, less
 // the objects that have changed since, plus the recent postings of those.
 type Lookup struct {
+	Serial Serial
 	// Complete is false when some objects were not digested in time, and are left out.
 	Complete bool
 	// HasGaps says that some object cannot be read or indexed, so that what it mentions is not known.
@@ -86,7 +87,7 @@ type Lookup struct {
 // newLookup starts a new base when more than maxRecent objects differ from the index's.
 func (s *State) newLookup() *Lookup {
 	base := s.index.postings.Load()
-	l := &Lookup{Complete: true, base: base, isCurrent: make([]bool, len(base.entries))}
+	l := &Lookup{Serial: nextSerial(), Complete: true, base: base, isCurrent: make([]bool, len(base.entries))}
 	var digested, recent []*Entry
 	for _, table := range s.tables {
 		l.HasGaps = l.HasGaps || len(table.Unreadable()) > 0

@@ -26,6 +26,7 @@ type State struct {
 	tables []*Table
 	// environments holds those of the zones that are not in the default one.
 	environments map[string]string
+	status       map[*Entry]string
 	isReady      atomic.Bool
 	lookup       atomic.Pointer[Lookup]
 }
@@ -53,9 +54,7 @@ func (s *State) Environment(zoneID string) string { return s.environments[zoneID
 func (s *State) Catalog() *catalog.Catalog { return s.index.Catalog }
 
 // Status returns a channel's run status.
-func (s *State) Status(channelID string) string {
-	return cmp.Or(s.snapshot.Status[channelID], store.UnknownStatus)
-}
+func (s *State) Status(channel *Entry) string { return cmp.Or(s.status[channel], store.UnknownStatus) }
 
 // Token returns the owner of the bearer token with the given hash.
 func (s *State) Token(hash [sha256.Size]byte) (store.TokenOwner, bool) {
@@ -80,6 +79,10 @@ func (x *Index) nextState(old *State, snapshot *store.Snapshot, bodies store.Bod
 		if zone.Access.Environment != "" {
 			s.environments[id] = zone.Access.Environment
 		}
+	}
+	s.status = make(map[*Entry]string, len(snapshot.Status))
+	for id, status := range snapshot.Status {
+		s.status[s.Table(catalog.Channel).ByID(id)] = status
 	}
 	changed := func(t catalog.Type) bool { return s.Table(t) != old.Table(t) }
 	if changed(catalog.User) || changed(catalog.Role) || changed(catalog.Zone) {

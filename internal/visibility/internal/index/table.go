@@ -9,7 +9,7 @@ import (
 	"qie-mcp/internal/store"
 )
 
-// Serial tells tables and groups apart, for caches that must not keep old ones in memory.
+// Serial tells tables, groups and lookups apart, for caches that must not keep old ones in memory.
 type Serial uint64
 
 var lastSerial atomic.Uint64
