@@ -7,6 +7,17 @@ import (
 	"qie-mcp/internal/visibility"
 )
 
+// withObjectWriter is withWriter for work after which the objects may differ from their stored digests.
+func (a *app) withObjectWriter(ctx context.Context, work func(*store.Writer) error) error {
+	return a.withDatabase(ctx, func(url string) error {
+		if err := a.withWriterAt(ctx, url, work); err != nil {
+			return err
+		}
+		a.storeDigests(ctx, url)
+		return nil
+	})
+}
+
 // storeDigests only warns: the command's own work is committed, and servers answer the same without them.
 func (a *app) storeDigests(ctx context.Context, url string) {
 	types, err := a.loadCatalog()

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -29,10 +28,15 @@ func newSnapshotCommand(a *app) *cobra.Command {
 		Use:   "snapshot",
 		Short: "Record in history what the relations hold now, for a site written by SQL or served from views",
 		Args:  withUsage(cobra.NoArgs),
-		RunE: a.runWrite(func(ctx context.Context, writer *store.Writer, _ []string) (string, error) {
-			recorded, err := writer.Snapshot(ctx, "snapshot", asOf)
-			return choose(recorded > 0, "Recorded a snapshot: ", "No snapshot is needed: ") + counted(recorded, "object") + " changed.", err
-		}),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.withObjectWriter(cmd.Context(), func(writer *store.Writer) error {
+				recorded, err := writer.Snapshot(cmd.Context(), "snapshot", asOf)
+				if err != nil {
+					return err
+				}
+				return say(cmd.OutOrStdout(), "%s: %s changed.", choose(recorded > 0, "Recorded a snapshot", "No snapshot is needed"), counted(recorded, "object"))
+			})
+		},
 	}
 	addTimeFlag(cmd.Flags(), &asOf, "as-of", "date the changes to this `time`, not to now")
 	return cmd

@@ -66,18 +66,16 @@ func wantsJSON(cmd *cobra.Command) bool {
 
 // change completes the options, runs an import or the like, and prints its report.
 func (a *app) change(cmd *cobra.Command, options *importer.Options, run func(*store.Writer) (*importer.Report, error)) (report *importer.Report, err error) {
-	err = a.withDatabase(cmd.Context(), func(url string) error {
-		err := a.withWriterAt(cmd.Context(), url, func(writer *store.Writer) (err error) {
-			var erase func()
-			options.Catalog, options.Compare = writer.Catalog, options.DryRun || wantsJSON(cmd)
-			options.Progress, erase = progressLine(cmd.ErrOrStderr())
-			defer erase()
-			report, err = run(writer)
-			return err
-		})
-		if err == nil && !options.DryRun {
-			a.storeDigests(cmd.Context(), url)
-		}
+	withWriter := a.withObjectWriter
+	if options.DryRun {
+		withWriter = a.withWriter
+	}
+	err = withWriter(cmd.Context(), func(writer *store.Writer) (err error) {
+		var erase func()
+		options.Catalog, options.Compare = writer.Catalog, options.DryRun || wantsJSON(cmd)
+		options.Progress, erase = progressLine(cmd.ErrOrStderr())
+		defer erase()
+		report, err = run(writer)
 		return err
 	})
 	if err != nil {
