@@ -58,3 +58,9 @@ func TestControlCharactersInXML(t *testing.T) {
 		<ackScript>&#x0b;<![CDATA[&#x1C;]]>&#28;</ackScript></channel></zone></objects>`))
 	db.expectBody("channel", "c", "", `{"script2":"a\u001c\u000b\rA&#x1C;","ackScript":"\u000b&#x1C;\u001c"}`)
 }
+
+func TestNoncharactersInXMLStayAsTheyAre(t *testing.T) {
+	db := newDatabase(t, text(`<objects><zone referenceId="z" name="Z"><channel referenceId="c" name="C">
+		<ackScript>`+"\uFDD01c \uFDEC \uFDD0--"+` &#xfdd0;1c &#64976; &#xFDDB; <![CDATA[`+"\uFDD00b"+`]]></ackScript></channel></zone></objects>`))
+	db.expectBody("channel", "c", "", `{"ackScript":"\uFDD01c \uFDEC \uFDD0-- \uFDD01c \uFDD0 \uFDDB \uFDD00b"}`)
+}

@@ -2,10 +2,10 @@ package importer
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 )
@@ -45,14 +45,17 @@ func withoutDeclaration(text []byte, hadBOM bool) ([]byte, error) {
 	return append(blanks, rest...), nil
 }
 
-// firstNoncharacter begins 32 code points that Unicode keeps for a program's internal use. They carry
-// references to control characters, which HL7 scripts are full of, past encoding/xml, which refuses them.
-const firstNoncharacter = 0xFDD0
+// escape is a code point that Unicode keeps for a program's internal use. With two hex digits it carries
+// a control character, which HL7 scripts are full of, past encoding/xml, which refuses references to them.
+const escape, escapedEscape = "\uFDD0", escape + "--"
 
-var controlReference = regexp.MustCompile(`^&#(?:x0*([01]?[[:xdigit:]])|0*([12]?\d|3[01]));`)
+var controlReference = regexp.MustCompile(`^&#(?:x0*([01]?[[:xdigit:]]|(?i:FDD0))|0*([12]?\d|3[01]|64976));`)
 
-// hideControls replaces each reference such as &#x1C; by a noncharacter. In CDATA it is plain text.
+// hideControls escapes each reference such as &#x1C;, and the escape itself. In CDATA a reference is plain text.
 func hideControls(text []byte) []byte {
+	if bytes.Contains(text, []byte(escape)) {
+		text = bytes.ReplaceAll(text, []byte(escape), []byte(escapedEscape))
+	}
 	var out []byte
 	copied := 0
 	for i := 0; i < len(text); i++ {
@@ -60,8 +63,8 @@ func hideControls(text []byte) []byte {
 		case rest[0] == '<':
 			i += literalSection(rest)
 		case rest[0] == '&' && bytes.HasPrefix(rest, []byte("&#")):
-			if code, length := referencedControl(rest); length > 0 {
-				out = utf8.AppendRune(append(out, text[copied:i]...), firstNoncharacter+code)
+			if escaped, length := referencedControl(rest); length > 0 {
+				out = append(append(out, text[copied:i]...), escaped...)
 				copied = i + length
 			}
 		}
@@ -83,29 +86,33 @@ func literalSection(text []byte) int {
 	return 0
 }
 
-func referencedControl(text []byte) (code rune, length int) {
+func referencedControl(text []byte) (escaped string, length int) {
 	const longestReference = 16
 	match := controlReference.FindSubmatch(text[:min(len(text), longestReference)])
 	if match == nil {
-		return 0, 0
+		return "", 0
 	}
 	digits, base := match[1], 16
 	if digits == nil {
 		digits, base = match[2], 10
 	}
-	number, _ := strconv.ParseInt(string(digits), base, 8) // the pattern admits only 0 to 31
-	return rune(number), len(match[0])
+	if code, _ := strconv.ParseInt(string(digits), base, 32); code < ' ' {
+		return fmt.Sprintf("%s%02x", escape, code), len(match[0])
+	}
+	return escapedEscape, len(match[0])
 }
 
+var unescaper = func() *strings.Replacer {
+	pairs := []string{escapedEscape, escape}
+	for code := range ' ' {
+		pairs = append(pairs, fmt.Sprintf("%s%02x", escape, code), string(code))
+	}
+	return strings.NewReplacer(pairs...)
+}()
+
 func restoreControls(text string) string {
-	const leadingBytes = "\xef\xb7"
-	if !strings.Contains(text, leadingBytes) {
+	if !strings.Contains(text, escape) {
 		return text
 	}
-	return strings.Map(func(r rune) rune {
-		if r >= firstNoncharacter && r < firstNoncharacter+' ' {
-			return r - firstNoncharacter
-		}
-		return r
-	}, text)
+	return unescaper.Replace(text)
 }
