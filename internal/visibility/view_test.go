@@ -1,6 +1,7 @@
 package visibility_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -109,6 +110,51 @@ func TestARenderedObjectDisclosesItselfAndItsReadableTargets(t *testing.T) {
 }
 
 // TestAViewLeadsToNothingShared follows every exported method and field from a View.
+func TestEachObjectIsDisclosedOnceHoweverManyThereAre(t *testing.T) {
+	var channels []store.Object
+	for i := range 200 {
+		channels = append(channels, memsite.Channel(fmt.Sprint("c", i), ""))
+	}
+	view := memsite.Open(t, channels...).View(analyst)
+	for range 2 {
+		for channel := range view.List(visibility.Scope{Types: []catalog.Type{catalog.Channel}}) {
+			channel.Show()
+			channel.Show()
+		}
+	}
+	if got := len(view.Disclosed()); got != len(channels) {
+		t.Errorf("%d objects are disclosed, want %d", got, len(channels))
+	}
+}
+
+func TestBlindSpotsFollowTheScopeAndEveryEdit(t *testing.T) {
+	odd := func(kind catalog.Type, id string) store.Object { return memsite.Object(kind, id, `"oddField":"text"`) }
+	site := memsite.Open(t, odd(catalog.Channel, "a"), odd(catalog.DBConnection, "db"),
+		memsite.In(memsite.Research, odd(catalog.Channel, "r")), memsite.In(memsite.Copy, odd(catalog.Channel, "a")))
+	channels := []catalog.Type{catalog.Channel}
+	check := func(scope visibility.Scope, besideID string, want int) {
+		t.Helper()
+		for range 2 {
+			scan, beside := site.Scan(memsite.Admin, catalog.Channel, cmp.Or(besideID, "a"))
+			if besideID != "" {
+				scope.Beside = beside
+			}
+			if got := scan.BlindSpots(scope).Unclassified; got != want {
+				t.Errorf("%d in %v of zone %q beside %q, want %d", got, scope.Types, scope.ZoneID, besideID, want)
+			}
+		}
+	}
+	// Each differs from the one before in one way.
+	check(visibility.Scope{Types: catalog.InZoneTypes}, "", 4)
+	check(visibility.Scope{Types: channels}, "", 3)
+	check(visibility.Scope{Types: channels}, "a", 2)
+	check(visibility.Scope{Types: channels}, "test:a", 1)
+	check(visibility.Scope{Types: channels}, "", 3)
+	check(visibility.Scope{Types: channels, ZoneID: memsite.Lab}, "", 1)
+	site.Put(odd(catalog.Channel, "b"))
+	check(visibility.Scope{Types: channels, ZoneID: memsite.Lab}, "", 2)
+}
+
 func TestAViewLeadsToNothingShared(t *testing.T) {
 	seen := map[reflect.Type]bool{}
 	var visit func(kind reflect.Type, way string)
