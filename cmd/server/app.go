@@ -7,12 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/store"
 	"qie-mcp/internal/store/localpg"
+	"qie-mcp/internal/visibility"
 )
 
 // app holds the settings that every command shares.
@@ -86,6 +88,22 @@ func (a *app) withStore(ctx context.Context, work func(*store.Store) error) erro
 		}
 		defer opened.Close()
 		return work(opened)
+	})
+}
+
+// withSite runs work on the site, for a command that grants nothing, so that a standby will do.
+func (a *app) withSite(ctx context.Context, work func(*visibility.Site) error) error {
+	types, err := a.loadCatalog()
+	if err != nil {
+		return err
+	}
+	return a.withStore(ctx, func(opened *store.Store) error {
+		site, err := visibility.Open(ctx, visibility.Config{Store: opened, Catalog: types, Now: time.Now, Log: a.log, AllowStandby: true})
+		if err != nil {
+			return err
+		}
+		defer site.Close()
+		return work(site)
 	})
 }
 

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"runtime/debug"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/policy"
 	"qie-mcp/internal/policy/source"
-	"qie-mcp/internal/store"
 	"qie-mcp/internal/visibility"
 	"qie-mcp/internal/visibility/review"
 )
@@ -50,7 +48,7 @@ ACTION is list, read, read_script, read_content or read_history. OBJECT is an id
 			if len(args) == 4 {
 				question.Object = args[3]
 			}
-			return r.withSite(cmd, func(site *review.Site) error {
+			return r.withReview(cmd, func(site *review.Site) error {
 				explained, err := site.Explain(question)
 				if err != nil {
 					return err
@@ -69,7 +67,7 @@ func (r *reviewer) accessCommand() *cobra.Command {
 		Use:   "access [USER...]",
 		Short: "Show who can read what: counts by zone, or with --json every object",
 		RunE: func(cmd *cobra.Command, names []string) error {
-			return r.withSite(cmd, func(site *review.Site) error {
+			return r.withReview(cmd, func(site *review.Site) error {
 				users, err := site.Access(cmd.Context(), names)
 				if err != nil {
 					return err
@@ -94,7 +92,7 @@ func (r *reviewer) diffCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return r.withSite(cmd, func(site *review.Site) error {
+			return r.withReview(cmd, func(site *review.Site) error {
 				changes, err := site.Diff(cmd.Context(), candidate)
 				if err != nil {
 					return err
@@ -129,7 +127,7 @@ func (r *reviewer) load(ctx context.Context, location string) (*policy.Policy, e
 	return opened.Current(), nil
 }
 
-func (r *reviewer) withSite(cmd *cobra.Command, work func(*review.Site) error) error {
+func (r *reviewer) withReview(cmd *cobra.Command, work func(*review.Site) error) error {
 	ctx := cmd.Context()
 	debug.SetGCPercent(400) // Rego makes much garbage beside a small heap. Collecting it less often saves a fifth of the time.
 	inForce, err := r.load(ctx, r.policy.Location)
@@ -137,18 +135,8 @@ func (r *reviewer) withSite(cmd *cobra.Command, work func(*review.Site) error) e
 		return err
 	}
 	r.inForce = choose(r.policy.Location == "", "the built-in one, since no --policy was given", "the one given by --policy") + "; revision " + inForce.Revision()
-	fields, err := r.loadCatalog()
-	if err != nil {
-		return err
-	}
-	return r.withStore(ctx, func(reader *store.Store) error {
-		// A review grants nothing, so a standby will do.
-		x, err := visibility.Open(ctx, visibility.Config{Store: reader, Catalog: fields, Now: time.Now, Log: r.log, AllowStandby: true})
-		if err != nil {
-			return err
-		}
-		defer x.Close()
-		site, err := review.NewSite(x, inForce, r.groups)
+	return r.withSite(ctx, func(opened *visibility.Site) error {
+		site, err := review.NewSite(opened, inForce, r.groups)
 		if err != nil {
 			return err
 		}

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -17,7 +15,6 @@ import (
 	"qie-mcp/internal/auth"
 	"qie-mcp/internal/auth/oidc"
 	"qie-mcp/internal/server"
-	"qie-mcp/internal/store"
 	"qie-mcp/internal/text/doc"
 	"qie-mcp/internal/visibility"
 )
@@ -40,7 +37,11 @@ and if not what to change. The token is never printed. The exit status is 1 if i
 			if err != nil {
 				return err
 			}
-			return a.withState(cmd.Context(), func(state visibility.State) error {
+			return a.withSite(cmd.Context(), func(site *visibility.Site) error {
+				state, err := site.Current()
+				if err != nil {
+					return err
+				}
 				return checkToken(cmd, token, verifier, state)
 			})
 		},
@@ -76,26 +77,6 @@ func readToken(cmd *cobra.Command) (string, error) {
 		return "", errors.New("standard input must hold one token, on one line")
 	}
 	return words[0], nil
-}
-
-// withState runs work on the current users and tokens.
-func (a *app) withState(ctx context.Context, work func(visibility.State) error) error {
-	fields, err := a.loadCatalog()
-	if err != nil {
-		return err
-	}
-	return a.withStore(ctx, func(opened *store.Store) error {
-		site, err := visibility.Open(ctx, visibility.Config{Store: opened, Catalog: fields, Now: time.Now, Log: a.log, AllowStandby: true})
-		if err != nil {
-			return err
-		}
-		defer site.Close()
-		state, err := site.Current()
-		if err != nil {
-			return err
-		}
-		return work(state)
-	})
 }
 
 // checkToken takes a token along the server's own path.

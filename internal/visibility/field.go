@@ -10,6 +10,7 @@ import (
 	"qie-mcp/internal/catalog"
 	"qie-mcp/internal/policy"
 	"qie-mcp/internal/redact"
+	"qie-mcp/internal/store"
 )
 
 // Errors of reading a text.
@@ -164,7 +165,7 @@ func (o Object) ContentAt(ctx context.Context, path string) (Text, error) {
 	if err != nil {
 		return Text{}, err
 	}
-	stored, _ := body.At(path)
+	stored, _ := store.ParseBody(body).At(path)
 	masked, opened := redact.OpenContent(stored)
 	if !opened {
 		return Text{}, ErrEncrypted

@@ -51,12 +51,12 @@ func (e *Entry) StoredName() string { return e.row.Name }
 func (e *Entry) Digest() *digest.Digest { return e.digest.Load() }
 
 // Body reads an object's stored body again. Message content is not kept in memory.
-func (s *State) Body(ctx context.Context, entry *Entry) (doc.Value, error) {
+func (s *State) Body(ctx context.Context, entry *Entry) ([]byte, error) {
 	bodies, err := s.index.Store.Bodies(ctx, s.snapshot, []*store.Row{entry.row})
 	if err == nil && bodies[entry.row] == nil {
 		err = ErrChanged
 	}
-	return store.ParseBody(bodies[entry.row]), err
+	return bodies[entry.row], err
 }
 
 // Load gives a digest to those of some entries of one type that have none yet.

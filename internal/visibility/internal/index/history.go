@@ -89,5 +89,5 @@ func (s *State) Content(ctx context.Context, entry *Entry, withHiddenText bool) 
 	if err != nil {
 		return nil, err
 	}
-	return compare.NewContent(s.index.Catalog, entry.Type, redacted, entry.row.Assemble(body.Append(nil))), nil
+	return compare.NewContent(s.index.Catalog, entry.Type, redacted, entry.row.Assemble(body)), nil
 }
