@@ -35,17 +35,15 @@ func (b *bench) measureShell(ctx context.Context) error {
 	add("stdio: start to first answer", toFirstAnswer)
 	add("stdio: get_object, 9 KB, once the index is built", times...)
 
-	for _, call := range []sitegen.Call{reads[0], admin.FindUsages(b.site.Shared()[0])} {
-		times = nil
-		for range min(b.rounds, mostStarts) {
-			took, err := b.timeCall(ctx, call)
-			if err != nil {
-				return err
-			}
-			times = append(times, took)
+	times = nil
+	for range min(b.rounds, mostStarts) {
+		took, err := b.timeCall(ctx, reads[0])
+		if err != nil {
+			return err
 		}
-		add("`call "+call.Tool+"`, start to exit", times...)
+		times = append(times, took)
 	}
+	add("`call get_object`, start to exit", times...)
 	report.Write(b.markdown, table)
 	return nil
 }

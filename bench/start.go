@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"log"
 	"time"
 
@@ -14,6 +15,7 @@ const (
 	mostStarts        = 3
 	firstAnswerTarget = time.Second
 	indexTarget       = 3 * time.Second
+	shellTarget       = 2 * time.Second
 	firstCallTarget   = 500 * time.Millisecond
 )
 
@@ -25,7 +27,39 @@ func (b *bench) measureStart(ctx context.Context) error {
 		return nil
 	}
 	log.Print("measuring fresh servers")
-	var firstAnswers, indexed, firstCalls []time.Duration
+	reads, err := verifyFirstReads(b.ours)
+	if err != nil {
+		return err
+	}
+	peerReads, err := verifyFirstReads(b.peer)
+	if err != nil {
+		return err
+	}
+	measure := func(title string) error {
+		if err := b.timeStarts(ctx, title); err != nil {
+			return err
+		}
+		return b.timeFirstReads(ctx, reads, peerReads)
+	}
+	if err := measure("A fresh server"); err != nil {
+		return err
+	}
+	if _, err := b.site.conn.Exec(ctx, "TRUNCATE qie_mcp.digest"); err != nil {
+		return err
+	}
+	if err := measure("A fresh server with no stored digests, as over views"); err != nil {
+		return err
+	}
+	start := time.Now()
+	_, err = output(ctx, b.binary, "migrate", "--database-url", b.site.url)
+	table := report.NewTable("Storing the digests", "Work", "Time")
+	table.Add("`migrate`, with none stored", report.Seconds(time.Since(start).Seconds()))
+	report.Write(b.markdown, table)
+	return err
+}
+
+func (b *bench) timeStarts(ctx context.Context, title string) error {
+	var firstAnswers, indexed, firstCalls, fromShell []time.Duration
 	for range min(b.rounds, mostStarts) {
 		err := b.onFresh(ctx, b.startOurs, func(s *server) error {
 			if _, _, err := s.timeEach(b.site.Administrator().GetObject(b.site.Objects[len(b.site.Channels())/2])); err != nil {
@@ -43,19 +77,19 @@ func (b *bench) measureStart(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		took, err := b.timeCall(ctx, b.site.Administrator().FindUsages(b.site.Shared()[0]))
+		if err != nil {
+			return err
+		}
+		fromShell = append(fromShell, took)
 	}
-	table := latencyTable("A fresh server")
+	table := latencyTable(title)
 	addLatency(table, "Start to first answer", firstAnswers, firstAnswerTarget)
 	addLatency(table, "Start to index ready", indexed, indexTarget)
 	addLatency(table, "Each user's first call, a search of all they may read", firstCalls, firstCallTarget)
-
-	cold := report.NewTable("The cold path: each object's first read, from the moment a fresh server listens", "Server", "Objects", "Calls a second", "Median", "p99")
-	err := b.measureColdReads(ctx, cold, "qie-mcp, while it builds its index", b.ours, b.startOurs)
-	if err == nil && b.peer != nil {
-		err = b.measureColdReads(ctx, cold, "Toolbox", b.peer, b.startPeer)
-	}
-	report.Write(b.markdown, table, cold)
-	return err
+	addLatency(table, "`call find_usages`, start to exit", fromShell, shellTarget)
+	report.Write(b.markdown, table)
+	return nil
 }
 
 func firstSearches(site *sitegen.Site) (calls []sitegen.Call) {
@@ -66,17 +100,34 @@ func firstSearches(site *sitegen.Site) (calls []sitegen.Call) {
 	return calls
 }
 
-// measureColdReads verifies the answers on the warm server, and holds a fresh one to them.
-func (b *bench) measureColdReads(ctx context.Context, table *report.Table, title string, warm *server, start starter) error {
-	verified, err := newTrial(warm, func(site *sitegen.Site) []sitegen.Call { return spread(site.Objects, 0, (*sitegen.User).GetObject) })
-	if err != nil {
-		return err
+// verifyFirstReads checks on a warm server the answers that a fresh one is held to.
+func verifyFirstReads(warm *server) (*trial, error) {
+	return newTrial(warm, func(site *sitegen.Site) []sitegen.Call { return spread(site.Objects, 0, (*sitegen.User).GetObject) })
+}
+
+func (b *bench) timeFirstReads(ctx context.Context, ours, peer *trial) error {
+	ours, peer = ours.variant(true, connections, false), peer.variant(true, connections, false)
+	readAll := func(t *trial, start starter) error {
+		if t == nil {
+			return nil
+		}
+		return b.onFresh(ctx, start, func(s *server) error {
+			r, err := load.Run(s.address, t.requests, load.Plan{Connections: t.connections, MaxCalls: len(t.requests), Length: startLimit})
+			t.rounds = append(t.rounds, round{Round: r})
+			return err
+		})
 	}
-	return b.onFresh(ctx, start, func(s *server) error {
-		r, err := load.Run(s.address, verified.requests, load.Plan{Connections: connections, MaxCalls: len(verified.requests), Length: startLimit})
-		table.Add(title, report.Count(float64(r.Calls)), report.Count(r.PerSecond), report.Seconds(r.Median.Seconds()), report.Seconds(r.P99.Seconds()))
-		return err
-	})
+	for range min(b.rounds, mostStarts) {
+		if err := errors.Join(readAll(ours, b.startOurs), readAll(peer, b.startPeer)); err != nil {
+			return err
+		}
+	}
+	table := report.NewTable("Each object's first read, from the moment that such a server listens", "Calls a second", "Toolbox", "Ratio", "Target", "p99", "Toolbox's")
+	ratio := ours.figure(perSecond) / peer.figure(perSecond)
+	table.Add(report.Count(ours.figure(perSecond)), report.Count(peer.figure(perSecond)), report.Times(ratio),
+		report.AtLeast(ratio, 1, report.Times), report.Seconds(ours.figure(p99)), report.Seconds(peer.figure(p99)))
+	report.Write(b.markdown, table)
+	return nil
 }
 
 func (b *bench) onFresh(ctx context.Context, start starter, work func(*server) error) error {

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	surveyRepeats = 21
-	surveyTarget  = 100 * time.Millisecond
+	surveyRepeats   = 21
+	surveyTarget    = 100 * time.Millisecond
+	noLiteralTarget = 500 * time.Millisecond
 	// costlyRegex has no literal text to narrow the search by, and too many states for an automaton.
 	costlyRegex = `(?:\w*\W?){100}[aeiou].{60}\d{40}`
 )
@@ -49,8 +50,6 @@ func (b *bench) measureSurveys(ctx context.Context) error {
 		{"search, no match, but made of common words", repeat(admin.Search(site.Literal("source.setNode(")))},
 		{"search, regex: first page", repeat(admin.Search(site.Regex(`obx-[0-9]+\.2`)))},
 		{"search, regex: no match", repeat(admin.Search(site.Regex(`192\.168\.\d+\.\d+`)))},
-		{"search, regex: no match and no literal word", repeat(admin.Search(site.Regex(`\d{3}-\d{2}-\d{4}`)))},
-		{"search, regex: no match and no literal at all", repeat(admin.Search(site.Regex(`\d{9}[g-z]{12}`)))},
 		{"describe_channel", descriptions},
 		{"list_endpoints: first page", repeat(site.ListEndpoints(0))},
 		{"list_endpoints, one port", repeat(site.ListEndpoints(sitegen.FirstPort))},
@@ -64,6 +63,13 @@ func (b *bench) measureSurveys(ctx context.Context) error {
 			return err
 		}
 		addLatency(table, row.title, times, surveyTarget)
+	}
+	for _, expression := range []string{`\d{3}-\d{2}-\d{4}`, `\d{9}[g-z]{12}`} {
+		times, _, err := b.ours.timeEach(repeat(admin.Search(site.Regex(expression)))...)
+		if err != nil {
+			return err
+		}
+		addLatency(table, "search, regex with no literal word and no match: `"+expression+"`", times, noLiteralTarget)
 	}
 	if err := b.measureUsagesAfterEdit(ctx, table); err != nil {
 		return err

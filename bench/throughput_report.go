@@ -9,6 +9,7 @@ import (
 // The targets, as multiples of what each figure is compared with.
 const (
 	leastOfPeer       = 2
+	leastOfPeerAlone  = 1.5
 	mostP99, aimP99   = 1, 0.5
 	leastUnderEdits   = 0.9
 	leastOfSmallerOne = 0.8
@@ -21,7 +22,7 @@ func (b *bench) reportWorkloads(comparisons []comparison) error {
 	edits := report.NewTable("Calls a second with one edit committed every second", "Work", "Quiet", "With edits", "Share", "Target", "p99 with edits")
 	scale := report.NewTable("Calls a second by size of site", "Work",
 		report.Count(float64(b.sizes[len(b.sizes)-1]))+" channels", report.Count(float64(b.sizes[0]))+" channels", "Share", "Target", "Mean bytes of a result")
-	alone := report.NewTable("One connection", "Work", "qie-mcp: calls a second", "Toolbox", "Ratio", "qie-mcp: median", "Toolbox")
+	alone := report.NewTable("One connection", "Work", "qie-mcp: calls a second", "Toolbox", "Ratio", "Target", "qie-mcp: median", "Toolbox")
 	cost := report.NewTable("CPU microseconds for each call", "Work",
 		"qie-mcp", "Its PostgreSQL", "Its load generator", "Toolbox", "Its PostgreSQL", "Its load generator")
 	sizes := report.NewTable("Requests, and mean bytes of an answer", "Work", "Requests", "qie-mcp: result", "Toolbox", "qie-mcp: response", "Toolbox")
@@ -57,7 +58,7 @@ func (b *bench) reportWorkloads(comparisons []comparison) error {
 		}
 		if c.oursAlone != nil {
 			ours, peer := c.oursAlone.figure(perSecond), c.peerAlone.figure(perSecond)
-			alone.Add(c.title, report.Count(ours), report.Count(peer), report.Times(ours/peer),
+			alone.Add(c.title, report.Count(ours), report.Count(peer), report.Times(ours/peer), report.AtLeast(ours/peer, leastOfPeerAlone, report.Times),
 				report.Seconds(c.oursAlone.figure(medianLatency)), report.Seconds(c.peerAlone.figure(medianLatency)))
 		}
 	}
