@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"runtime"
 
 	"qie-mcp/internal/store"
 	"qie-mcp/internal/visibility"
@@ -20,6 +21,7 @@ func (a *app) withObjectWriter(ctx context.Context, work func(*store.Writer) err
 
 // storeDigests only warns: the command's own work is committed, and servers answer the same without them.
 func (a *app) storeDigests(ctx context.Context, url string) {
+	runtime.GC() // An import's garbage would otherwise set how far the heap may grow.
 	types, err := a.loadCatalog()
 	var database *store.Store
 	if err == nil {

@@ -46,9 +46,15 @@ func (s *Store) EachDigest(ctx context.Context, tags []string, use func(tag stri
 }
 
 // DigestTags returns the tags of all stored digests.
-func (s *Store) DigestTags(ctx context.Context) ([]string, error) {
+func (s *Store) DigestTags(ctx context.Context) (map[string]bool, error) {
+	var tag string
+	tags := map[string]bool{}
 	rows, _ := s.pool.Query(ctx, "SELECT tag FROM "+digestTable)
-	return pgx.CollectRows(rows, pgx.RowTo[string])
+	_, err := pgx.ForEachRow(rows, []any{&tag}, func() error {
+		tags[tag] = true
+		return nil
+	})
+	return tags, err
 }
 
 // DeleteDigests deletes those with some tags.

@@ -60,8 +60,7 @@ func Open(ctx context.Context, config Config) (*Site, error) {
 
 // StoreDigests does ahead of time most of the work that a server with this catalog does as it starts.
 func StoreDigests(ctx context.Context, database *store.Store, types *catalog.Catalog) error {
-	// What is amiss with the configuration is for each server to log.
-	return index.Store(ctx, database, index.Config{Catalog: types, Log: slog.New(slog.DiscardHandler)})
+	return index.Store(ctx, database, types)
 }
 
 // Policy returns the policy in force.

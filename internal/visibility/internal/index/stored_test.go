@@ -3,7 +3,6 @@ package index
 import (
 	"cmp"
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,7 +29,7 @@ func connect(t *testing.T, url string) *store.Store {
 
 func storeDigests(t *testing.T, url string) {
 	t.Helper()
-	must(t, Store(t.Context(), connect(t, url), Config{Catalog: catalog.Builtin(), Log: slog.New(slog.DiscardHandler)}))
+	must(t, Store(t.Context(), connect(t, url), catalog.Builtin()))
 }
 
 // storedSite has the channels a and b, and their digests.
