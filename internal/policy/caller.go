@@ -61,14 +61,21 @@ const maxCompared = 64
 
 // Caller asks a policy about one user. It is safe for concurrent use.
 type Caller struct {
-	policy  *Policy
-	cache   *cache
-	user    User
-	term    *ast.Term
-	summary func() summary
+	policy *Policy
+	cache  *cache
+	user   User
+	term   *ast.Term
+	// classes are by the policy's users, and classesForAll by its usersForAll.
+	classes, classesForAll classes
+}
 
-	mu      sync.RWMutex
-	classes map[zoneKey]*Class
+// classes holds one user's class in each zone.
+type classes struct {
+	anywhere func() summary
+	inZone   *summarizer
+
+	mu     sync.RWMutex
+	byZone map[zoneKey]*Class
 }
 
 // For returns the caller for a user. It serves until IsCurrent says otherwise.
@@ -78,9 +85,12 @@ func (p *Policy) For(user User) *Caller {
 		p.cache.CompareAndSwap(shared, &cache{zones: map[zoneKey]*zoneCache{}})
 		shared = p.cache.Load()
 	}
-	c := &Caller{policy: p, cache: shared, user: user, term: user.term(), classes: map[zoneKey]*Class{}}
-	c.summary = sync.OnceValue(func() summary { return p.summarize(p.users, ast.NewObject(item("user", c.term))) })
-	return c
+	term := user.term()
+	newClasses := func(by classifier) classes {
+		anywhere := sync.OnceValue(func() summary { return p.summarize(by.anywhere, ast.NewObject(item("user", term))) })
+		return classes{anywhere: anywhere, inZone: by.inZone, byZone: map[zoneKey]*Class{}}
+	}
+	return &Caller{policy: p, cache: shared, user: user, term: term, classes: newClasses(p.users), classesForAll: newClasses(p.usersForAll)}
 }
 
 // IsCurrent reports whether the caller is the given policy's, and its cache still has room.
@@ -94,19 +104,22 @@ func (c *Caller) User() User { return c.user }
 
 // ClassIn returns the user's class in a zone that exists. The zone "" is for objects outside zones.
 func (c *Caller) ClassIn(zoneID, environment string) *Class {
-	key := zoneKey{zoneID, environment}
-	c.mu.RLock()
-	class := c.classes[key]
-	c.mu.RUnlock()
+	return c.classIn(&c.classes, zoneKey{zoneID, environment})
+}
+
+func (c *Caller) classIn(all *classes, zone zoneKey) *Class {
+	all.mu.RLock()
+	class := all.byZone[zone]
+	all.mu.RUnlock()
 	if class != nil {
 		return class
 	}
-	zoneFacts := Object{ZoneID: zoneID, Environment: environment}.term(List)
-	inZone := c.policy.summarize(c.policy.usersInZone, ast.NewObject(item("user", c.term), item("object", zoneFacts)))
-	class = c.cache.zone(key).class([2]summary{c.summary(), inZone})
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.classes[key] = class
+	zoneFacts := Object{ZoneID: zone.id, Environment: zone.environment}.term(List)
+	inZone := c.policy.summarize(all.inZone, ast.NewObject(item("user", c.term), item("object", zoneFacts)))
+	class = c.cache.zone(zone).class([2]summary{all.anywhere(), inZone})
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.byZone[zone] = class
 	return class
 }
 
@@ -187,7 +200,7 @@ func (c *Caller) DecideForAll(q Question) *Decision {
 		return c.Decide(q)
 	}
 	q.Object.ID, q.Object.Name = "", ""
-	class := c.ClassIn(q.Object.ZoneID, q.Object.Environment)
+	class := c.classIn(&c.classesForAll, zoneKey{q.Object.ZoneID, q.Object.Environment})
 	class.zone.mu.RLock()
 	decision, isKnown := class.forAll[q]
 	class.zone.mu.RUnlock()

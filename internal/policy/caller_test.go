@@ -154,6 +154,18 @@ func TestObjectsThatCompareAlikeWithAUserShareDecisions(t *testing.T) {
 	}
 }
 
+func TestUsersShareTheDecisionsThatNeverComeToComparingThem(t *testing.T) {
+	p := builtinWith(t, `withheld if contains(input.user.name, input.object.name)`)
+	question := Question{Action: Read, Object: Object{Type: "channel", ZoneID: "z-1", Exists: true}}
+	outsider := func(name string) *Decision { return p.For(User{Name: name}).DecideForAll(question) }
+	if ann, bob := outsider("ann"), outsider("bob"); ann == nil || ann != bob || ann.Outcome != NotFound {
+		t.Errorf("two users without a grant got %+v and %+v, want one refusal", ann, bob)
+	}
+	if got := p.For(User{Name: "ann", Grants: []Grant{{"z-1", "view"}}}).DecideForAll(question); got != nil {
+		t.Errorf("a viewer got %+v for all objects", got)
+	}
+}
+
 func TestAskingForWhatIsMissingTakesNoRoom(t *testing.T) {
 	p := builtinWith(t, `withheld if sensitive`)
 	caller := p.For(viewer)

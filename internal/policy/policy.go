@@ -30,22 +30,22 @@ type Policy struct {
 	program *program
 	store   storage.Store
 	reads   part
-	// users and usersInZone summarize a user together.
-	users, usersInZone, questions, comparisons *summarizer
-	cache                                      atomic.Pointer[cache]
+	// usersForAll tells users apart only as far as a decision goes that never reads an object's id or name.
+	users, usersForAll     classifier
+	questions, comparisons *summarizer
+	cache                  atomic.Pointer[cache]
 
 	readsEnvironment, namesHistory bool
 }
 
 func newPolicy(query rego.PreparedEvalQuery, revision string, compiler *ast.Compiler, store storage.Store) *Policy {
 	rules := &program{compiler: compiler, ruleReads: map[*ast.Rule]part{}}
-	p := &Policy{
+	return &Policy{
 		query: query, revision: revision, deadline: decisionDeadline, program: rules, store: store, reads: rules.reads(decisionTerm),
-		usersInZone: rules.newSummarizer(userPart, identityPart|requestPart), questions: rules.newSummarizer(identityPart|requestPart, userPart),
-		comparisons: rules.newComparisons(), readsEnvironment: rules.readsEnvironment(), namesHistory: rules.names(string(ReadHistory)),
+		users: rules.newClassifier(0), usersForAll: rules.newClassifier(identityPart),
+		questions: rules.newSummarizer(identityPart|requestPart, userPart, 0), comparisons: rules.newComparisons(),
+		readsEnvironment: rules.readsEnvironment(), namesHistory: rules.names(string(ReadHistory)),
 	}
-	p.users = p.usersInZone.takeZoneless(rules)
-	return p
 }
 
 // Revision names the policy's content in audit records and cache keys.

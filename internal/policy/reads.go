@@ -54,6 +54,15 @@ func partOf(ref ast.Ref) part {
 	return 0
 }
 
+// readsItself returns the parts of the input that some Rego reads, not counting the rules that it uses.
+func readsItself(node ast.Node) (parts part) {
+	found, _ := refs(node)
+	for _, ref := range found {
+		parts |= partOf(ref)
+	}
+	return parts
+}
+
 // program is compiled Rego, in which imports and aliases are already full paths.
 type program struct {
 	compiler *ast.Compiler
@@ -199,6 +208,5 @@ func (t *identityTracer) TraceEvent(event topdown.Event) {
 	} else if event.Op != topdown.EvalOp {
 		return
 	}
-	found, _ := refs(node)
-	t.isRead = t.isRead || slices.ContainsFunc(found, func(ref ast.Ref) bool { return partOf(ref)&identityPart != 0 })
+	t.isRead = t.isRead || readsItself(node)&identityPart != 0
 }

@@ -29,7 +29,8 @@ type summarizer struct {
 	isOff atomic.Bool
 }
 
-func (p *program) newSummarizer(side, other part) *summarizer {
+// newSummarizer covers an evaluation up to where it first reads one of the parts in stop, if any.
+func (p *program) newSummarizer(side, other, stop part) *summarizer {
 	s := &summarizer{}
 	if p.reads(decisionTerm)&replaced != 0 {
 		s.isOff.Store(true)
@@ -49,6 +50,9 @@ func (p *program) newSummarizer(side, other part) *summarizer {
 				}
 				visited[rule] = true
 				steps := p.split(rule, other)
+				if at := slices.IndexFunc(steps, func(each step) bool { return readsItself(each.node)&stop != 0 }); at >= 0 {
+					steps = append(steps[:at], step{node: ast.BooleanTerm(true), before: steps[at].before})
+				}
 				s.addSteps(p, steps, side)
 				for _, each := range steps {
 					follow(each.node)
@@ -77,11 +81,10 @@ func (p *program) newComparisons() *summarizer {
 		for _, ref := range found {
 			used = append(used, p.rulesAt(ref)...)
 		}
-		readsIdentity := func(ref ast.Ref) bool { return partOf(ref)&identityPart != 0 }
 		bringsIdentity := func(other *ast.Rule) bool {
 			return p.ruleReads[other]&identityPart != 0 && (p.ruleReads[other]&userPart == 0 || len(other.Head.Args) > 0)
 		}
-		if slices.ContainsFunc(found, readsIdentity) || slices.ContainsFunc(used, bringsIdentity) {
+		if readsItself(rule)&identityPart != 0 || slices.ContainsFunc(used, bringsIdentity) {
 			s.addDocument(rule.Ref())
 			return
 		}
@@ -95,17 +98,19 @@ func (p *program) newComparisons() *summarizer {
 	return s
 }
 
-// takeZoneless moves the part of a summary that is the same in every zone to a summarizer of its own.
-func (s *summarizer) takeZoneless(p *program) *summarizer {
-	zoneless := &summarizer{}
-	s.sets = slices.DeleteFunc(s.sets, func(set *ast.Term) bool {
+// classifier summarizes a user in two parts, of which the first is the same in every zone.
+type classifier struct{ anywhere, inZone *summarizer }
+
+func (p *program) newClassifier(stop part) classifier {
+	c := classifier{&summarizer{}, p.newSummarizer(userPart, identityPart|requestPart, stop)}
+	c.inZone.sets = slices.DeleteFunc(c.inZone.sets, func(set *ast.Term) bool {
 		if p.reads(set)&zonePart != 0 {
 			return false
 		}
-		zoneless.add(set)
+		c.anywhere.add(set)
 		return true
 	})
-	return zoneless
+	return c
 }
 
 // addSteps adds, for each step, the values with which this side's expressions arrive at it.
