@@ -28,6 +28,8 @@ type zoneKey struct{ id, environment string }
 
 type zoneCache struct {
 	owner *cache
+	// facts is an object of which only the zone is known.
+	facts *ast.Term
 
 	mu sync.RWMutex
 	// kinds numbers the summaries of questions, and kindOf holds the number for each question.
@@ -114,9 +116,9 @@ func (c *Caller) classIn(all *classes, zone zoneKey) *Class {
 	if class != nil {
 		return class
 	}
-	zoneFacts := Object{ZoneID: zone.id, Environment: zone.environment}.term(List)
-	inZone := c.policy.summarize(all.inZone, ast.NewObject(item("user", c.term), item("object", zoneFacts)))
-	class = c.cache.zone(zone).class([2]summary{all.anywhere(), inZone})
+	shared := c.cache.zone(zone)
+	inZone := c.policy.summarize(all.inZone, ast.NewObject(item("user", c.term), item("object", shared.facts)))
+	class = shared.class([2]summary{all.anywhere(), inZone})
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	all.byZone[zone] = class
@@ -128,7 +130,8 @@ func (c *cache) zone(key zoneKey) *zoneCache {
 	defer c.mu.Unlock()
 	if c.zones[key] == nil {
 		c.zones[key] = &zoneCache{
-			owner: c, kinds: map[summary]int{}, kindOf: map[Question]int{}, classes: map[[2]summary]*Class{}, decisions: []*Decision{nil},
+			owner: c, facts: Object{ZoneID: key.id, Environment: key.environment}.term(List),
+			kinds: map[summary]int{}, kindOf: map[Question]int{}, classes: map[[2]summary]*Class{}, decisions: []*Decision{nil},
 		}
 	}
 	return c.zones[key]

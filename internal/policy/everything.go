@@ -73,8 +73,9 @@ func (s *caseSplit) followRule(rule *ast.Rule) bool {
 }
 
 func (s *caseSplit) values(term *ast.Term, at step) (values []*ast.Term, isKnown bool) {
-	sets, err := s.policy.valuesOf([]*ast.Term{setOf(ast.VarTerm("$value"),
-		append(slices.Clip(at.before), ast.Equality.Expr(ast.VarTerm("$value"), term)))}, s.input)
+	var one summarizer
+	one.add(setOf(ast.VarTerm("$value"), append(slices.Clip(at.before), ast.Equality.Expr(ast.VarTerm("$value"), term))))
+	sets, err := s.policy.valuesOf(one.query, s.input)
 	if err != nil {
 		return nil, false
 	}

@@ -23,8 +23,8 @@ import (
 // a question's summary says whether the name starts so, and a user's whether they are an administrator.
 // Two inputs whose summaries are equal on both sides get the same decision, so one is made for both.
 type summarizer struct {
-	// sets are comprehensions, whose values are the summary.
-	sets []*ast.Term
+	// query gives a variable the value of each of some comprehensions. Those values are the summary.
+	query ast.Body
 	// isOff says that the policy cannot be summarized, so that only equal inputs are alike.
 	isOff atomic.Bool
 }
@@ -102,14 +102,15 @@ func (p *program) newComparisons() *summarizer {
 type classifier struct{ anywhere, inZone *summarizer }
 
 func (p *program) newClassifier(stop part) classifier {
-	c := classifier{&summarizer{}, p.newSummarizer(userPart, identityPart|requestPart, stop)}
-	c.inZone.sets = slices.DeleteFunc(c.inZone.sets, func(set *ast.Term) bool {
-		if p.reads(set)&zonePart != 0 {
-			return false
+	whole, c := p.newSummarizer(userPart, identityPart|requestPart, stop), classifier{&summarizer{}, &summarizer{}}
+	c.inZone.isOff.Store(whole.isOff.Load())
+	for _, assignment := range whole.query {
+		if set := assignment.Operand(1); p.reads(set)&zonePart != 0 {
+			c.inZone.add(set)
+		} else {
+			c.anywhere.add(set)
 		}
-		c.anywhere.add(set)
-		return true
-	})
+	}
 	return c
 }
 
@@ -142,12 +143,9 @@ func (s *summarizer) addDocument(ref ast.Ref) {
 }
 
 func (s *summarizer) add(set *ast.Term) {
-	for _, known := range s.sets {
-		if known.Equal(set) {
-			return
-		}
+	if !slices.ContainsFunc(s.query, func(known *ast.Expr) bool { return known.Operand(1).Equal(set) }) {
+		s.query.Append(ast.Equality.Expr(ast.VarTerm("result$"+strconv.Itoa(len(s.query))), set))
 	}
-	s.sets = append(s.sets, set)
 }
 
 // setOf is the set of a term's values wherever the expressions hold.
@@ -161,7 +159,7 @@ type summary [sha256.Size]byte
 // summarize falls back on the input itself where an expression fails that the policy might never reach.
 func (p *Policy) summarize(s *summarizer, input ast.Value) summary {
 	if !s.isOff.Load() {
-		values, err := p.valuesOf(s.sets, input)
+		values, err := p.valuesOf(s.query, input)
 		if err == nil {
 			return sha256.Sum256([]byte(ast.NewArray(values...).String()))
 		}
@@ -172,9 +170,9 @@ func (p *Policy) summarize(s *summarizer, input ast.Value) summary {
 	return sha256.Sum256([]byte(input.String()))
 }
 
-// valuesOf evaluates comprehensions over the policy's rules. It skips nothing, so that it meets
+// valuesOf evaluates a summarizer's query over the policy's rules. It skips nothing, so that it meets
 // every error that the policy could.
-func (p *Policy) valuesOf(sets []*ast.Term, input ast.Value) (values []*ast.Term, err error) {
+func (p *Policy) valuesOf(query ast.Body, input ast.Value) (values []*ast.Term, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("evaluation panicked: %v", cause)
@@ -183,10 +181,6 @@ func (p *Policy) valuesOf(sets []*ast.Term, input ast.Value) (values []*ast.Term
 	cancel := topdown.NewCancel()
 	defer time.AfterFunc(p.deadline, cancel.Cancel).Stop()
 
-	var query ast.Body
-	for i, set := range sets {
-		query.Append(ast.Equality.Expr(resultTerm(i), set))
-	}
 	if len(query) == 0 {
 		return nil, nil
 	}
@@ -195,13 +189,11 @@ func (p *Policy) valuesOf(sets []*ast.Term, input ast.Value) (values []*ast.Term
 		return topdown.NewQuery(query).WithCompiler(p.program.compiler).WithStore(p.store).WithTransaction(txn).WithInput(ast.NewTerm(input)).
 			WithCancel(cancel).WithMetrics(metrics.NoOp()).WithStrictBuiltinErrors(true).WithIndexing(false).WithEarlyExit(false).
 			Iter(ctx, func(found topdown.QueryResult) error {
-				for i := range sets {
-					values = append(values, found[resultTerm(i).Value.(ast.Var)])
+				for _, assignment := range query {
+					values = append(values, found[assignment.Operand(0).Value.(ast.Var)])
 				}
 				return nil
 			})
 	})
 	return values, err
 }
-
-func resultTerm(i int) *ast.Term { return ast.VarTerm("result$" + strconv.Itoa(i)) }
