@@ -12,7 +12,7 @@ import (
 // collections would waste as much again on a large site, and collect without pause on a small one.
 // Without this, the peak at 5,000 channels is about 200 MB higher.
 const (
-	headroomBytes           = 48 << 20
+	headroomBytes           = 40 << 20
 	leastGrowth, mostGrowth = 20, 400 // percent
 )
 
