@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"runtime"
+	"runtime/debug"
 
 	"qie-mcp/internal/store"
 	"qie-mcp/internal/visibility"
@@ -21,7 +22,9 @@ func (a *app) withObjectWriter(ctx context.Context, work func(*store.Writer) err
 
 // storeDigests only warns: the command's own work is committed, and servers answer the same without them.
 func (a *app) storeDigests(ctx context.Context, url string) {
-	runtime.GC() // An import's garbage would otherwise set how far the heap may grow.
+	// Digesting makes much garbage beside a small heap, once an import's own is gone. Collecting less often saves a sixth of the time.
+	runtime.GC()
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	types, err := a.loadCatalog()
 	var database *store.Store
 	if err == nil {

@@ -120,7 +120,7 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 func (l *Log) Write(record *Record) error { return l.write(record, false) }
 
 // WriteWithOthers lets calls that are ready add their records first, and share one system call. On 16
-// connections that gives find_usages 11% more calls a second, and on one it would take 5% away.
+// connections that gives list_objects over TLS a tenth more calls a second. On one it would take 5% away.
 func (l *Log) WriteWithOthers(record *Record) error { return l.write(record, true) }
 
 func (l *Log) write(record *Record, awaitsOthers bool) error {

@@ -9,8 +9,8 @@ import (
 )
 
 // net/http sends a response in two writes once it outgrows a 4 KB buffer, and a write to a socket
-// costs about as much as a tool. A corked connection joins them. Without it, list_objects over TLS
-// loses 15% of its rate.
+// costs about as much as a tool. A corked connection joins them. Without it, find_usages over TLS
+// loses 7% of its rate, and falls under twice the peer's.
 const (
 	httpBufferBytes = 3 << 10 // leaves room for the headers
 	maxCorkedBytes  = 64 << 10

@@ -10,7 +10,7 @@ import (
 
 // The heap is mostly the index, which lives on. Go's default of letting the heap double between
 // collections would waste as much again on a large site, and collect without pause on a small one.
-// Without this, the peak at 5,000 channels is about 200 MB higher.
+// Without this, the peak at 5,000 channels is about 150 MB higher.
 const (
 	headroomBytes           = 40 << 20
 	leastGrowth, mostGrowth = 20, 400 // percent

@@ -34,7 +34,7 @@ type Entry struct {
 
 // NewEntry returns the entry for a row. Its body may be nil, and is then read when it is needed.
 func NewEntry(row *store.Row, body []byte) *Entry {
-	// A result's row then reads one place in memory for these three, which gives find_usages 3% more calls a second.
+	// A result's row then waits for memory once, not three times. That is 4% of find_usages over TLS, which needs it to stay over twice the peer's rate.
 	label, zoneID := row.ID+mask.Text(row.Name).Text, unique.Make(row.ZoneID).Value()
 	id, name := label[:len(row.ID)], label[len(row.ID):]
 	entry := &Entry{Position: NewPosition(row.Type, zoneID, name, id), Name: name, row: row}
