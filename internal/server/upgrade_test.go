@@ -65,3 +65,24 @@ func TestADatabaseOfSchema3Upgrades(t *testing.T) {
 		})
 	}
 }
+
+// The release with schema 5 wrote the dump of testdata/schema5, and gave its administrator those answers.
+func TestADatabaseOfSchema5UpgradesWithItsHistory(t *testing.T) {
+	t.Parallel()
+	database := pgtest.NewEmptyDatabase(t)
+	pgtest.Exec(t, database, readFile(t, "internal", "server", "testdata", "schema5", "dump.sql"))
+	found, err := store.Migrate(t.Context(), database)
+	must(t, err)
+	wantEqual(t, "the version found", found, 5)
+	sitetest.StoreDigests(t, database)
+
+	site := sitetest.Serve(t, database, sitetest.Options{})
+	admin := site.As("admin")
+	for line := range strings.Lines(readFile(t, "internal", "server", "testdata", "schema5", "answers.jsonl")) {
+		then := doc.MustParse([]byte(line))
+		now := admin.OK(then.Get("tool").Text, string(then.Get("arguments").Append(nil)))
+		wantEqual(t, then.Get("tool").Text, now.Text, string(then.Get("result").Append(nil)))
+	}
+	sitetest.Import(t, database, sitetest.Fixture(t))
+	wantRead(t, site.As("error-desk"), "ch-adt", "not_found") // The revocation outlasts the upgrade, and that import.
+}

@@ -132,6 +132,15 @@ func TestStoringDoesOnlyWhatIsNewAndDropsWhatIsGone(t *testing.T) {
 	}
 }
 
+func TestDigestsAreStoredAndReadWithoutPreparedStatements(t *testing.T) {
+	url := storedSite(t) + "&default_query_exec_mode=exec"
+	pgtest.Exec(t, url, "DELETE FROM qie_mcp.digest")
+	storeDigests(t, url)
+	if digested := channelsDigested(func() { start(t, url, nil) }); digested != "" {
+		t.Errorf("a server digested %q", digested)
+	}
+}
+
 func TestNoDigestIsStoredForAView(t *testing.T) {
 	url := storedSite(t)
 	pgtest.ReplaceWithViews(t, url)
