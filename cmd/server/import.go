@@ -28,8 +28,13 @@ The values of secrets and private keys are never stored.`,
 			if err != nil {
 				return err
 			}
-			defer debug.SetMemoryLimit(debug.SetMemoryLimit(importer.MemoryTarget(files)))
+			defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1)) // A negative limit only reads the one in force.
 			report, err := a.change(cmd, &options, func(writer *store.Writer) (*importer.Report, error) {
+				stored, err := writer.CountObjects(cmd.Context())
+				if err != nil {
+					return nil, err
+				}
+				debug.SetMemoryLimit(importer.MemoryTarget(files, stored))
 				return importer.Import(cmd.Context(), writer, files, options)
 			})
 			if err == nil && !wantsJSON(cmd) {

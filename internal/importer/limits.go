@@ -40,9 +40,12 @@ var (
 		"split it, or write it as JSON, which is read one object at a time", baseYAMLTreeBytes>>20, yamlTreePerByte)
 )
 
-// MemoryTarget is the heap that importing the files should be held to, with debug.SetMemoryLimit.
-// The limits bound what is live, and the collector would otherwise let garbage double it.
-func MemoryTarget(files []File) int64 { return 52<<20 + 8*int64(unpackedSize(files)) }
+// MemoryTarget is the heap that importing the files beside some stored objects should be held to, with
+// debug.SetMemoryLimit. The limits bound what is live, and the collector would otherwise let garbage double it.
+func MemoryTarget(files []File, stored int) int64 {
+	const bytesPerStored = 1500 // An import lists them all, and with no room for that the collector never rests.
+	return 52<<20 + 8*int64(unpackedSize(files)) + bytesPerStored*int64(stored)
+}
 
 // allowance is how much more the files of one import may add to what it keeps.
 type allowance struct {

@@ -92,6 +92,12 @@ func NewInventory() Inventory {
 	}
 }
 
+// CountObjects returns how many objects there were at the last snapshot.
+func (w *Writer) CountObjects(ctx context.Context) (count int, err error) {
+	err = w.conn.QueryRow(ctx, "SELECT count(*) FROM qie_mcp.tracked").Scan(&count)
+	return count, err
+}
+
 // Inventory reads what is stored. It locks nothing.
 func (im *Import) Inventory(ctx context.Context) (Inventory, error) {
 	inventory := NewInventory()
