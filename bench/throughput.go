@@ -66,7 +66,7 @@ func (b *bench) interleave(ctx context.Context, trials ...*trial) error {
 		for _, t := range trials {
 			length := b.length
 			if t.connections == 1 {
-				length /= 4 // With no queue, latency settles soon.
+				length /= 2 // With no queue, latency settles soon.
 			}
 			r, err := t.round(ctx, length)
 			if err != nil {

@@ -59,13 +59,8 @@ func (d *Digest) PrefetchMention(key Key) int {
 	return int(d.mentions[likelyIndex(key, len(d.mentions))].Slot) + len(d.Slots) + len(d.Inactive) + int(d.facts.Enabled)
 }
 
-// PrefetchPlace reads the place of the first mention of such a key. The result means nothing.
-func (d *Digest) PrefetchPlace(key Key) int {
-	if slot := int(d.mentionsOf(key)[0].Slot); slot != NoSlot && d.Place(slot) != "" {
-		return int(d.Place(slot)[0])
-	}
-	return 0
-}
+// FirstSlot returns the first slot that has a key which the object mentions, or NoSlot.
+func (d *Digest) FirstSlot(key Key) int { return int(d.mentionsOf(key)[0].Slot) }
 
 // likelyIndex is as far into a sorted list as a key is into the range of keys, which are hashes.
 func likelyIndex(key Key, length int) int {
