@@ -44,31 +44,36 @@ func (b *BlindSpots) Add(other BlindSpots) {
 	b.WithheldHistory += other.WithheldHistory
 }
 
-// countedScope is the blind spots of one scope in one state.
-type countedScope struct {
-	types               []catalog.Type
+// scopeKey is a scope in one state, but for its types.
+type scopeKey struct {
 	lookup              index.Serial
 	zoneID, environment string
-	isBeside, metHidden bool
+	allEnvironments     bool
+}
+
+// countedScope is what counting a scope's blind spots found.
+type countedScope struct {
+	key       scopeKey
+	types     []catalog.Type
+	metHidden bool
 	BlindSpots
 }
 
 // BlindSpots counts those of a whole scope, wherever it starts. Most calls have the scope of their user's last.
 func (s *Scan) BlindSpots(scope Scope) BlindSpots {
-	last := s.user.lastScope.Load()
-	if last == nil || last.lookup != s.lookup.Serial || !slices.Equal(last.types, scope.Types) || last.zoneID != scope.ZoneID ||
-		last.isBeside == scope.Beside.IsZero() || last.environment != scope.Beside.Environment() {
-		last = &countedScope{types: scope.Types, lookup: s.lookup.Serial, zoneID: scope.ZoneID, environment: scope.Beside.Environment(), isBeside: !scope.Beside.IsZero()}
-		timeouts, metHidden := s.timeouts, s.metHidden
-		s.metHidden = false
-		last.BlindSpots = s.countBlindSpots(scope)
-		last.metHidden, s.metHidden = s.metHidden, metHidden
-		if s.Complete() && s.timeouts == timeouts {
-			s.user.lastScope.Store(last)
-		}
+	key, last := scopeKey{s.lookup.Serial, scope.ZoneID, scope.Beside.Environment(), scope.Beside.IsZero()}, s.user.lastScope.Load()
+	if last != nil && last.key == key && slices.Equal(last.types, scope.Types) {
+		s.metHidden = s.metHidden || last.metHidden
+		return last.BlindSpots
 	}
-	s.metHidden = s.metHidden || last.metHidden
-	return last.BlindSpots
+	timeouts, metHiddenBefore := s.timeouts, s.metHidden
+	s.metHidden = false
+	counts := s.countBlindSpots(scope)
+	if s.Complete() && s.timeouts == timeouts {
+		s.user.lastScope.Store(&countedScope{key, scope.Types, s.metHidden, counts})
+	}
+	s.metHidden = s.metHidden || metHiddenBefore
+	return counts
 }
 
 func (s *Scan) countBlindSpots(scope Scope) (sum BlindSpots) {
