@@ -13,7 +13,7 @@ import (
 	"qie-mcp/internal/tools"
 )
 
-// callTimeLimit is long because each run indexes the site afresh, and nobody else waits for it.
+// callTimeLimit is long because a run may have to index the site afresh, and nobody else waits for it.
 const callTimeLimit = time.Minute
 
 func newCallCommand(a *app) *cobra.Command {

@@ -23,17 +23,19 @@ import (
 // A larger object is digested by each server.
 const maxStoredBody = 256 << 10
 
+// executable is opened at once, since an upgrade may put another in its place while this one runs.
+var executable = func() *os.File {
+	path, _ := os.Executable()
+	file, _ := os.Open(path) // Reading a nil file fails too.
+	return file
+}()
+
 // program stands for this very executable. Any other might mask otherwise, so none uses its digests.
 // It is empty if the file cannot be read.
 var program = sync.OnceValue(func() string {
-	path, _ := os.Executable()
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
+	defer executable.Close()
 	hash := xxhash.New()
-	if _, err := io.Copy(hash, file); err != nil {
+	if _, err := io.Copy(hash, executable); err != nil {
 		return ""
 	}
 	return string(hash.Sum(nil))
