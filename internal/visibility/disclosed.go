@@ -40,13 +40,15 @@ func (d *disclosures) add(next Disclosure) {
 	if len(d.list) == 1 {
 		d.list = slices.Grow(d.list, few/2) // A result that names two objects mostly names many.
 	}
-	if d.list = append(d.list, next); len(d.list) == few {
+	d.list = append(d.list, next)
+	if len(d.list) < few {
+		return
+	}
+	if d.isListed == nil {
 		d.isListed = map[Disclosure]bool{}
-		for _, listed := range d.list {
-			d.isListed[listed] = true
-		}
-	} else if d.isListed != nil {
-		d.isListed[next] = true
+	}
+	for _, unmarked := range d.list[len(d.isListed):] {
+		d.isListed[unmarked] = true
 	}
 }
 

@@ -85,10 +85,9 @@ func (f *Facts) pack(c *pack.Codec) {
 		pack.String(c, &destination.Kind)
 	})
 	pack.Bool(c, &f.HostEncrypted)
-	if expiry, _ := f.NotAfter.MarshalBinary(); c.IsReading { // A time in UTC always packs.
-		_ = f.NotAfter.UnmarshalBinary(c.Bytes(nil))
-	} else {
-		c.Bytes(expiry)
+	expiry, _ := f.NotAfter.MarshalBinary() // A time in UTC always packs.
+	if expiry = c.Bytes(expiry); c.IsReading {
+		_ = f.NotAfter.UnmarshalBinary(expiry)
 	}
 	pack.List(c, &f.Unreachable, packLocation)
 	pack.Bool(c, &f.HasInput)

@@ -26,9 +26,10 @@ type State struct {
 	tables []*Table
 	// environments holds those of the zones that are not in the default one.
 	environments map[string]string
-	status       map[*Entry]string
-	isReady      atomic.Bool
-	lookup       atomic.Pointer[Lookup]
+	// status is the snapshot's by entry, so that a result's row hashes and compares no id.
+	status  map[*Entry]string
+	isReady atomic.Bool
+	lookup  atomic.Pointer[Lookup]
 }
 
 // Settings are the MCP settings of the system configuration.
